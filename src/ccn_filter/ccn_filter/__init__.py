@@ -1,0 +1,1 @@
+"""The complex-cell-network filter: a robust speed from a stream of histograms."""

@@ -1,0 +1,1 @@
+"""Recordings, the player, the `ccn-vo` command and its report."""

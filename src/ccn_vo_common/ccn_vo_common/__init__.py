@@ -1,0 +1,1 @@
+"""What two or more ccn_vo packages need."""

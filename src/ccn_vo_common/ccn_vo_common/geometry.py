@@ -1,0 +1,34 @@
+"""Rigid transforms as 4×4 arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ccn_vo_common.arrays import Array, Transform
+
+
+def rigid(rotation: ArrayLike, translation: ArrayLike = (0.0, 0.0, 0.0)) -> Transform:
+    transform = np.eye(4)
+    transform[:3, :3], transform[:3, 3] = rotation, translation
+    return transform
+
+
+BASE_FROM_OPTICAL = rigid([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
+"""The mount of a level camera that faces forward (REP 103)."""
+
+
+def invert(a_from_b: Transform) -> Transform:
+    rotation = a_from_b[:3, :3].T
+    return rigid(rotation, -rotation @ a_from_b[:3, 3])
+
+
+def transform_points(a_from_b: Transform, points_in_b: Array) -> Array:
+    return points_in_b @ a_from_b[:3, :3].T + a_from_b[:3, 3]
+
+
+def adjoint(a_from_b: Transform) -> Array:
+    """The 6×6 matrix that takes a small motion (translation, then rotation) from frame b to frame a."""
+    rotation, (x, y, z) = a_from_b[:3, :3], a_from_b[:3, 3]
+    matrix = np.zeros((6, 6))
+    matrix[:3, :3] = matrix[3:, 3:] = rotation
+    matrix[:3, 3:] = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]]) @ rotation
+    return matrix

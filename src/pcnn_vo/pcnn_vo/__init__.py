@@ -1,0 +1,1 @@
+"""Stereo odometry and place recognition on SURF and a pulse-coupled network."""

@@ -1,0 +1,1 @@
+"""A speed histogram from two frames of one camera."""
