@@ -1,0 +1,3 @@
+from ccn_vo.cli import main
+
+main()
