@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.16)
+project(ccn_vo_msgs)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/CameraHeight.msg
+  msg/Histogram.msg
+  msg/OdometryStatus.msg
+  msg/Progress.msg
+  msg/Scene.msg
+  srv/ResetPose.srv
+  DEPENDENCIES std_msgs
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()
