@@ -1,8 +1,21 @@
-"""What the three cores tell each other about speed."""
+"""What the three cores tell each other about speed.
 
+A histogram states a speed as a bump. The bump's centroid is the speed, its width the standard deviation of the error,
+and its sum above the histogram's floor the chance that it is right at all. A flat histogram says nothing.
+"""
+
+import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ccn_vo_common.arrays import Array
+
+MAX_BINS = 512
+DEFAULT_BINS = 90
+DEFAULT_RANGE_MPS = (-5.0, 40.0)
+
+_SKIRT = 0.01  # A bump ends where it has fallen to this share of its height.
 
 
 @dataclass(frozen=True)
@@ -20,3 +33,56 @@ class Speed:
     stamp_s: float
     speed_mps: float
     variance: float
+
+
+@dataclass(frozen=True)
+class Peak:
+    """What one bump of a histogram says."""
+
+    speed_mps: float
+    """The centroid, kept within the bump's highest bin."""
+    variance: float
+    strength: float
+    """From 0 to 1."""
+
+
+def bump(bin_edges: Array, speed_mps: float, stddev_mps: float, strength: float = 1.0) -> Histogram:
+    """The histogram that states one speed. Below a third of a bin's width, `stddev_mps` blurs the place in the bin."""
+    below = [0.5 * math.erf(edge) for edge in ((bin_edges - speed_mps) / (stddev_mps * math.sqrt(2.0))).tolist()]
+    return Histogram(bin_edges, strength * np.diff(below))
+
+
+def read_peak(histogram: Histogram, within: range | None = None) -> Peak | None:
+    """Read the bump that is highest, in all bins or `within` some. None where those hold nothing above the floor."""
+    # A bump spans a few bins, and on so few, lists are several times faster than arrays.
+    edges, values = histogram.bin_edges.tolist(), histogram.values.tolist()
+    floor = min(values)
+    start, stop = (within.start, within.stop) if within else (0, len(values))
+    top = values.index(max(values[start:stop]), start)
+    if values[top] <= floor * (1.0 + _SKIRT):
+        return None
+    while top > 0 and values[top - 1] > values[top]:
+        top -= 1
+    while top + 1 < len(values) and values[top + 1] > values[top]:
+        top += 1
+
+    skirt = floor + _SKIRT * (values[top] - floor)
+    first = last = top
+    while first > 0 and skirt < values[first - 1] <= values[first]:
+        first -= 1
+    while last + 1 < len(values) and skirt < values[last + 1] <= values[last]:
+        last += 1
+
+    low, high = edges[top], edges[top + 1]
+    total = moment = square = 0.0
+    for index in range(first, last + 1):
+        weight, offset = values[index] - floor, 0.5 * (edges[index] + edges[index + 1]) - low
+        total, moment, square = total + weight, moment + weight * offset, square + weight * offset * offset
+    variance = max(square / total - (moment / total) ** 2, (high - low) ** 2 / 12.0)
+    return Peak(inside(low + moment / total, low, high), variance, min(total, 1.0))
+
+
+def inside(speed_mps: float, low_mps: float, high_mps: float) -> float:
+    """The nearest speed in a bin, far enough from its edges to stay there in single precision."""
+    margin = 1e-4 * (high_mps - low_mps)
+    return min(max(speed_mps, low_mps + margin), high_mps - margin)
