@@ -1,0 +1,26 @@
+"""The shift that cues show, and the way to read it that learns nothing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from speed_cnn.cues import Cues
+from speed_cnn.top_view import SHIFTS
+
+
+class Reading(NamedTuple):
+    """How far the camera went between two views, in camera heights, and the chance that this is right at all."""
+
+    shift: float
+    stddev: float
+    confidence: float
+
+
+def read_plainly(cues: Cues) -> Reading:
+    """The peak of the mean correlation over the road 3.5 to 7.5 heights ahead: what the network has to beat."""
+    curve = cues.correlations[2:9, 2:8].mean(axis=(0, 1))
+    best = int(np.clip(curve.argmax(), 1, len(curve) - 2))
+    before, peak, after = curve[best - 1 : best + 2].tolist()
+    offset = np.clip(0.5 * (after - before) / max(2 * peak - before - after, 1e-6), -1.0, 1.0)
+    shift = float(np.interp(best + offset, np.arange(len(SHIFTS)), SHIFTS))
+    return Reading(shift, 0.005 + 0.03 * abs(shift), float(np.clip((peak - 0.05) / 0.15, 0.0, 1.0)))

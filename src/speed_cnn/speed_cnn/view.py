@@ -1,0 +1,51 @@
+"""A frame brought to about the same angular resolution and field of view, whatever the camera."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ccn_vo_common.arrays import Gray
+from ccn_vo_common.camera import Camera
+
+MAX_FOCAL_PX = 480.0
+HALF_FIELD = (0.9, 0.6)
+"""Tangents of the widest angles kept, across and up."""
+MIN_SIDE_PX = 32
+
+
+@dataclass(frozen=True)
+class View:
+    stamp_s: float
+    image: Gray
+    camera: Camera
+
+
+def make_view(stamp_s: float, image: Gray, camera: Camera) -> View:
+    """Crop and halve only: both are exact and far cheaper than a general resize."""
+    while camera.fy > MAX_FOCAL_PX and min(image.shape) >= 2 * MIN_SIDE_PX:
+        image, camera = _cropped(image, camera)
+        camera = camera.resized(camera.width // 2, camera.height // 2)
+        image = cv2.resize(image, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+    image, camera = _cropped(image, camera)
+    return View(stamp_s, image.copy(), camera)
+
+
+def detail(view: View) -> float:
+    """Mean difference between neighbouring rows in the middle of the view. Blur, cover and darkness all lower it."""
+    height, width = view.image.shape
+    middle = view.image[height // 4 :, width // 5 : -(width // 5)]
+    return float(cv2.norm(middle[1:], middle[:-1], cv2.NORM_L1) / middle.size)
+
+
+def _cropped(image: Gray, camera: Camera) -> tuple[Gray, Camera]:
+    left, width = _span(camera.cx, HALF_FIELD[0] * camera.fx, camera.width)
+    top, height = _span(camera.cy, HALF_FIELD[1] * camera.fy, camera.height)
+    cropped = Camera(width, height, camera.fx, camera.fy, camera.cx - left, camera.cy - top)
+    return image[top : top + height, left : left + width], cropped
+
+
+def _span(centre: float, reach: float, size: int) -> tuple[int, int]:
+    """Start and even length of the pixels within `reach` of `centre`, moved to lie inside the image."""
+    length = min(max(round(2 * reach), 2 * MIN_SIDE_PX), size) // 2 * 2
+    return int(np.clip(round(centre - length / 2), 0, size - length)), length
