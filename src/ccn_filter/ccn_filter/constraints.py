@@ -68,9 +68,8 @@ def robust_constraints(bins: int, settings: FilterSettings) -> list[Constraint]:
 
 def tracking_rate(bins: int, settings: FilterSettings) -> float:
     """c3 = c4. (21) needs one that grows with bins² M_v / b; this rule passes through the paper's 800 at 16 bins."""
-    return settings.tracking_rate or 800.0 * (max(bins, 16) / 16) ** 2 * settings.max_activity / (
-        2.0 * settings.sum_tolerance
-    )
+    suitable = 400.0 * (max(bins, 16) / 16) ** 2 * settings.max_activity / settings.sum_tolerance
+    return settings.tracking_rate or suitable
 
 
 def _alike(rows: Array) -> tuple[Array, Array]:

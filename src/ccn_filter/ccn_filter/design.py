@@ -24,7 +24,8 @@ class Gains:
 
     def eigenvalues(self) -> Array:
         """Of the winning neuron and the summing neuron together. Every losing neuron adds one at −1."""
-        return np.linalg.eigvals([[self.g0[len(self.g0) // 2] - 1.0, -self.g1], [self.g2, -self.g2]])
+        own_gain = self.g0[len(self.g0) // 2]
+        return np.sort(np.linalg.eigvals([[own_gain - 1.0, -self.g1], [self.g2, -self.g2]]))[::-1]
 
 
 @lru_cache(maxsize=16)
@@ -53,7 +54,7 @@ def margins(gains: Gains, bins: int, settings: FilterSettings) -> dict[str, floa
     for each in robust_constraints(bins, settings):
         worst = -linprog(-(each.m @ g + each.q), A_ub=each.c, b_ub=each.d, bounds=(None, None)).fun
         room[each.name] = min(room.get(each.name, np.inf), each.r - worst)
-    return room
+    return {name: round(margin, 6) + 0.0 for name, margin in room.items()}  # To the solver's tolerance.
 
 
 def _solve(constraints: list[Constraint]) -> Array | None:
