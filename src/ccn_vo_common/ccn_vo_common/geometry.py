@@ -32,3 +32,20 @@ def adjoint(a_from_b: Transform) -> Array:
     matrix[:3, :3] = matrix[3:, 3:] = rotation
     matrix[:3, 3:] = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]]) @ rotation
     return matrix
+
+
+def rotation_from_quaternion(xyzw: ArrayLike) -> Array:
+    """Written out because importing scipy's `Rotation` would delay the start of every node."""
+    x, y, z, w = np.asarray(xyzw, float) / np.linalg.norm(np.asarray(xyzw, float))
+    cross = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def quaternion_from_rotation(rotation: Array) -> Array:
+    """The unit quaternion (x, y, z, w) with w ≥ 0, from the largest row of the matrix 4qqᵀ."""
+    trace, skew = np.trace(rotation), rotation - rotation.T
+    outer = np.empty((4, 4))
+    outer[:3, :3] = rotation + rotation.T + (1 - trace) * np.eye(3)
+    outer[3] = outer[:, 3] = skew[2, 1], skew[0, 2], skew[1, 0], 1 + trace
+    row = outer[np.argmax(outer.diagonal())]
+    return row / np.copysign(np.linalg.norm(row), row[3])
