@@ -8,7 +8,7 @@ from ccn_vo_common.arrays import Array, Gray
 from ccn_vo_common.camera import Camera
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Calibration:
     """The content of a `sensor_msgs/CameraInfo`."""
 
@@ -23,6 +23,13 @@ class Calibration:
     roi: tuple[int, int, int, int] = (0, 0, 0, 0)
     """x, y, width and height; all zero for the whole sensor."""
     frame_id: str = ""
+    already_rectified: bool = False
+    """The images are believed to follow P, whatever K, D and R say of the lens."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Calibration) and all(
+            np.array_equal(value, vars(other)[name]) for name, value in vars(self).items()
+        )
 
     @classmethod
     def rectified(cls, camera: Camera, offset_m: float = 0.0, frame_id: str = "") -> "Calibration":
@@ -38,3 +45,5 @@ class Frame:
     stamp_ns: int
     left: Gray | None
     right: Gray | None
+    restart: bool = False
+    """The clock went back before this frame: what follows is a new run."""
