@@ -1,6 +1,5 @@
 """ROS parameter files and `--set NAME=VALUE`, read into the settings that the cores take."""
 
-import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,28 +7,20 @@ from typing import Any
 
 import yaml
 
+from ccn_filter.settings import FilterSettings
+from ccn_vo.recordings.settings import RecordingSettings
 from ccn_vo_common.errors import InputError
+from ccn_vo_common.input_settings import IntakeSettings
 from ccn_vo_common.settings import AnySettings, Declaration, Settings, refuse_unknown
 from ccn_vo_common.threads import ThreadSettings
+from pcnn_vo.settings import OdometrySettings
+from speed_cnn.settings import SpeedSettings
 
-
-def _existing(*names: str) -> tuple[type[Settings], ...]:
-    found = []
-    for name in names:
-        module, _, attribute = name.rpartition(".")
-        try:
-            found.append(getattr(importlib.import_module(module), attribute))
-        except (ImportError, AttributeError):
-            continue
-    return (*found, ThreadSettings)
-
-
-_INTAKE = "ccn_vo_common.intake.IntakeSettings"
 NODES: dict[str, tuple[type[Settings], ...]] = {
-    "speed_cnn": _existing("speed_cnn.settings.SpeedSettings", _INTAKE),
-    "ccn_filter": _existing("ccn_filter.settings.FilterSettings"),
-    "pcnn_vo": _existing("pcnn_vo.settings.OdometrySettings", _INTAKE),
-    "player": _existing("ccn_vo.recordings.RecordingSettings"),
+    "speed_cnn": (SpeedSettings, IntakeSettings, ThreadSettings),
+    "ccn_filter": (FilterSettings, ThreadSettings),
+    "pcnn_vo": (OdometrySettings, IntakeSettings, ThreadSettings),
+    "player": (RecordingSettings, ThreadSettings),
 }
 """The groups of settings that each node takes."""
 
@@ -48,7 +39,7 @@ class Config:
     def get(self, group: type[AnySettings]) -> AnySettings:
         """One group's settings. A single process has one of each, so the nodes that share it must agree."""
         values: dict[str, Any] = {}
-        for node in (node for node, groups in NODES.items() if group in groups):
+        for node in (node for node, groups in NODES.items() if issubclass(group, groups)):
             for name in self.given[node].keys() & group.declarations().keys():
                 if values.setdefault(name, self.given[node][name]) != self.given[node][name]:
                     raise InputError(f"setting '{name}' differs between nodes: choose one value with --set {name}=…")

@@ -1,0 +1,112 @@
+"""The three cores over a recording, in the order that the nodes keep.
+
+Within frame k, speed uses the camera height known after odometry k−1, and odometry uses the speed of frame k−1.
+So the two do not wait for each other, and overlapping them changes no result.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ccn_filter import FilterSettings, SpeedFilter
+from ccn_vo.configuration import Config
+from ccn_vo.recordings.recording import Recording
+from ccn_vo.results import FrameResult
+from ccn_vo_common.errors import InputError
+from ccn_vo_common.frames import Frame
+from ccn_vo_common.height import NO_HEIGHT, height_contradiction
+from ccn_vo_common.speed import Speed
+from pcnn_vo import Odometry, OdometrySettings
+from speed_cnn import SpeedEstimator, SpeedSettings
+
+Result = TypeVar("Result")
+FRAMES_AHEAD = 4
+
+
+def run_pipeline(
+    recording: Recording, config: Config | None = None, *, serial: bool = False
+) -> Generator[FrameResult, None, None]:
+    """Stream a result for each frame. Unless `serial`, decoding, speed and odometry each have a thread."""
+    recording = recording.rectified()
+    pipeline = _Pipeline(recording, config or Config())
+    with ExitStack() as stack:
+        reader, worker = (None if serial else stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
+        for frame in _read_ahead(recording.frames(), reader) if reader else recording.frames():
+            yield pipeline.step(frame, worker)
+
+
+def _read_ahead(frames: Iterator[Frame], reader: ThreadPoolExecutor) -> Iterator[Frame]:
+    coming = deque(reader.submit(next, frames, None) for _ in range(FRAMES_AHEAD))
+    while frame := coming.popleft().result():
+        coming.append(reader.submit(next, frames, None))
+        yield frame
+
+
+class _Pipeline:
+    def __init__(self, recording: Recording, config: Config) -> None:
+        self._recording, self._camera, stereo = recording, recording.camera, recording.stereo
+        self._given_height_m = config.get(SpeedSettings).camera_height or recording.camera_height_m
+        if stereo is None and not self._given_height_m:
+            raise InputError(f"{NO_HEIGHT} (--camera-height)")
+        if stereo is None and config.get(OdometrySettings).route:
+            raise InputError(f"a route needs a stereo pair, but {recording.name} has one camera")
+        self._odometry = stereo and Odometry(stereo, config.get(OdometrySettings), recording.base_from_camera)
+        self._estimator = SpeedEstimator(config.get(SpeedSettings))
+        self._filter = SpeedFilter(config.get(FilterSettings))
+        self._cores = [core for core in (self._odometry, self._estimator, self._filter) if core]
+        self._measured_height_m: float | None = None
+        self._speed: Speed | None = None
+        for core in self._cores:
+            core.warm_up()
+
+    def step(self, frame: Frame, worker: ThreadPoolExecutor | None) -> FrameResult:
+        if frame.restart:
+            self._speed = None
+            for core in self._cores:
+                core.reset()
+        height_m, speed, times = self._given_height_m or self._measured_height_m, self._speed, dict[str, float]()
+        pending = worker and worker.submit(self._speed_step, frame, height_m, times)
+        of_odometry = self._odometry_step(frame, speed, times)
+        of_speed = pending.result() if pending else self._speed_step(frame, height_m, times)
+        height_m = self._given_height_m or self._measured_height_m
+        return FrameResult(frame.stamp_ns, camera_height_m=height_m, milliseconds=times, **of_odometry, **of_speed)
+
+    def _odometry_step(self, frame: Frame, speed: Speed | None, times: dict[str, float]) -> dict[str, Any]:
+        if self._odometry is None:
+            return {}
+        result = _timed(times, "odometry", self._odometry.step, frame.stamp_ns * 1e-9, frame.left, frame.right, speed)
+        self._measured_height_m = result.camera_height_m or self._measured_height_m
+        contradiction = height_contradiction(self._given_height_m, self._measured_height_m)
+        return {
+            "state": result.state,
+            "map_from_camera": result.map_from_camera,
+            "odom_from_camera": result.odom_from_camera,
+            "position_stddev": float(np.sqrt(np.trace(result.map_covariance[:3, :3]))),
+            "speed_odometry": result.speed_mps,
+            "scene": result.scene,
+            "warnings": (*result.warnings, contradiction) if contradiction else result.warnings,
+        }
+
+    def _speed_step(self, frame: Frame, height_m: float | None, times: dict[str, float]) -> dict[str, Any]:
+        stamp_s, found = frame.stamp_ns * 1e-9, dict[str, Any]()
+        if frame.left is not None and height_m:
+            rig = self._camera, height_m, self._recording.base_from_camera
+            estimate = _timed(times, "speed_cnn", self._estimator.step, stamp_s, frame.left, *rig)
+            found.update(histogram=estimate.histogram, speed_cnn=estimate.speed_mps)
+        if filtered := _timed(times, "filter", self._filter.step, stamp_s, found.get("histogram")):
+            self._speed = speed = filtered.speed
+            found.update(filtered_histogram=filtered.histogram, speed_stale=filtered.stale)
+            found.update(speed_filtered=speed.speed_mps, speed_filtered_stddev=speed.variance**0.5)
+        return found
+
+
+def _timed(milliseconds: dict[str, float], stage: str, step: Callable[..., Result], *arguments: Any) -> Result:
+    start = time.perf_counter()
+    result = step(*arguments)
+    milliseconds[stage] = 1e3 * (time.perf_counter() - start)
+    return result
