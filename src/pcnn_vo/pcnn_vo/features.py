@@ -1,0 +1,29 @@
+"""Keypoints and their descriptors, for one image."""
+
+from dataclasses import dataclass
+
+import cv2
+
+from ccn_vo_common.arrays import Array, Gray
+from pcnn_vo import descriptor, surf
+from pcnn_vo.keypoints import spread_peaks
+from pcnn_vo.settings import OdometrySettings
+
+
+@dataclass(frozen=True)
+class Features:
+    image: Gray
+    """Smoothed, as descriptors and alignment read it."""
+    pixels: Array
+    descriptors: Array
+
+
+def smooth(image: Gray) -> Array:
+    """Bilinear interpolation is only true to an image without detail at the size of one pixel."""
+    return cv2.GaussianBlur(image, (3, 3), 0)
+
+
+def extract(image: Gray, settings: OdometrySettings) -> Features:
+    pixels = spread_peaks(surf.hessian_response(image), settings.keypoints, surf.MIN_RESPONSE)
+    smoothed = smooth(image)
+    return Features(smoothed, pixels, descriptor.describe(smoothed, pixels))

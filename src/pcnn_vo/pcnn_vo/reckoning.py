@@ -1,0 +1,93 @@
+"""Each frame's motion, from the best evidence there is: stereo, else one camera, else the motion model."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ccn_vo_common.arrays import Array, Transform
+from ccn_vo_common.camera import StereoCamera
+from ccn_vo_common.geometry import invert, rigid
+from ccn_vo_common.speed import Speed
+from pcnn_vo.coasting import MotionModel
+from pcnn_vo.keyframe import Keyframe
+from pcnn_vo.monocular import MIN_MATCHES, steer
+from pcnn_vo.motion import Motion, log
+from pcnn_vo.sight import Pair, Sight
+from pcnn_vo.tracker import Tracker
+
+_SHORT_GAP_S = 0.35
+"""Tracks outlive a gap this long. After a longer one, what coasting got wrong corrects the map instead of odom."""
+
+
+@dataclass(frozen=True)
+class Step:
+    motion: Motion
+    """Since the previous frame."""
+    velocity: Array
+    velocity_covariance: Array
+    tracked: bool = False
+    gap: Motion | None = None
+    """Where stereo starts afresh: the coasted motion since it last tracked."""
+    keyframe: Keyframe | None = None
+    tracks: Array = field(default_factory=lambda: np.empty((0, 4)))
+    points: Array = field(default_factory=lambda: np.empty((0, 3)))
+
+
+@dataclass(frozen=True)
+class _Gap:
+    motion: Motion = field(default_factory=Motion)
+    duration_s: float = 0.0
+    frames: int = 0
+
+    def then(self, motion: Motion, interval_s: float) -> "_Gap":
+        return _Gap(self.motion.then(motion), self.duration_s + interval_s, self.frames + 1)
+
+
+class Reckoner:
+    def __init__(self, camera: StereoCamera, base_from_camera: Transform) -> None:
+        self._camera = camera
+        self._tracker, self._model = Tracker(camera), MotionModel(base_from_camera)
+        self._gap = _Gap()
+        self._window_is_proven = False
+
+    def step(
+        self, stamp_s: float, interval_s: float, now: Sight, before: Sight, pair: Pair | None, speed: Speed | None
+    ) -> Step:
+        guess = self._model.predict(stamp_s, interval_s, speed)
+        gap = self._gap.then(guess, interval_s)
+        if pair and (self._gap.frames <= 1 or gap.duration_s <= _SHORT_GAP_S) and (step := self._track(pair, gap)):
+            return step
+        survey = self._tracker.survey(*pair) if pair else None
+        if survey and not (self._window_is_proven and gap.duration_s <= _SHORT_GAP_S):
+            self._tracker.start(*survey)
+            self._gap, self._window_is_proven = _Gap(), False
+            return Step(guess, *self._model.velocity, gap=gap.motion, keyframe=survey[0], points=survey[0].points)
+        # Where stereo sees depth and still disagrees, something large is moving, and would mislead one camera too.
+        motion, tracks = (None if survey else self._steer(now, before, guess, interval_s)) or (guess, np.empty((0, 4)))
+        self._gap = self._gap.then(motion, interval_s)
+        return Step(motion, *self._model.velocity, tracks=tracks)
+
+    def _track(self, pair: Pair, gap: _Gap) -> Step | None:
+        fix = self._tracker.track(*pair, gap.motion)
+        if fix is None:
+            return None
+        velocity = log(fix.motion.transform) / gap.duration_s
+        self._model.measure(velocity)
+        # Between keyframes each pose is measured afresh against the same landmarks, so errors do not add up.
+        added = fix.motion.covariance * (fix.keyframe is not None)
+        motion = Motion(invert(self._gap.motion.transform) @ fix.motion.transform, added)
+        self._gap, self._window_is_proven = _Gap(), True
+        covariance = fix.motion.covariance / gap.duration_s**2
+        return Step(motion, velocity, covariance, True, None, fix.keyframe, fix.tracks, fix.points)
+
+    def _steer(self, now: Sight, before: Sight, guess: Motion, interval_s: float) -> tuple[Motion, Array] | None:
+        for side, offset_m in (("left", 0.0), ("right", self._camera.baseline_m)):
+            later = getattr(now, side)
+            if later is None or len(later.pixels) < MIN_MATCHES or (earlier := getattr(before, side)) is None:
+                continue
+            to_eye = Motion(rigid(np.eye(3), (offset_m, 0.0, 0.0)))
+            if steered := steer(self._camera.left, earlier, later, to_eye.inverse().then(guess).then(to_eye)):
+                motion = to_eye.then(steered[0]).then(to_eye.inverse())
+                self._model.measure_all_but_speed(log(motion.transform) / interval_s)
+                return motion, steered[1] if side == "left" else np.empty((0, 4))
+        return None

@@ -1,0 +1,20 @@
+"""What a user may set of the odometry."""
+
+from dataclasses import dataclass
+
+from ccn_vo_common.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class OdometrySettings(Settings):
+    detector: str = setting(
+        "surf", "Keypoints from SURF's fast Hessian, or from the O-PCNN's own pulses.", choices=("surf", "pcnn")
+    )
+    descriptor: str = setting(
+        "pcnn", "What decides the matches: the O-PCNN, or SURF as the baseline.", choices=("pcnn", "surf")
+    )
+    keypoints: int = setting(1200, "About how many keypoints each frame gives.", bounds=(200, 8000))
+    lost_after_s: float = setting(
+        3.0, "How long the odometry coasts before it says that it is lost.", unit="s", bounds=(0.0, 3600.0)
+    )
+    route: str = setting("", "A route file from `ccn-vo teach`, on which to name scenes and find the pose.")

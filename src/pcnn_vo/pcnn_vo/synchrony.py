@@ -1,0 +1,32 @@
+"""Whether the two images of a pair were taken at the same instant, whatever their stamps say."""
+
+import numpy as np
+
+from ccn_vo_common.arrays import Gray
+from pcnn_vo.features import Features
+from pcnn_vo.sight import Sight
+from pcnn_vo.stereo import row_correlations
+
+_SAMPLES = 40
+_CLEARLY_BETTER = 0.5
+_IN_STEP, _MATCHING = 0.03, 0.15
+
+LATE = "the {} camera's images are a frame late: check the cameras' synchronisation"
+
+
+def late_camera(now: Sight, before: Sight) -> str | None:
+    """A late camera's image matches the other's previous image better than its current one."""
+    mismatch = _mismatch(now.left, now.right_image)
+    if not _IN_STEP < mismatch < np.inf:
+        return None
+    for side, left, right in (("right", before.left, now.right_image), ("left", now.left, before.right_image)):
+        if _mismatch(left, right) < min(_CLEARLY_BETTER * mismatch, _MATCHING):
+            return side
+    return None
+
+
+def _mismatch(left: Features | None, right: Gray | None) -> float:
+    if left is None or right is None or len(left.pixels) < _SAMPLES:
+        return np.inf
+    correlations = row_correlations(left.image, right, left.pixels[:: len(left.pixels) // _SAMPLES])
+    return float(1 - np.sort(correlations)[len(correlations) // 2])
