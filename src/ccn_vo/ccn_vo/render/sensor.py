@@ -33,15 +33,15 @@ class Sensor:
     def expose(self, radiance: Array, frame: int, side: int) -> Gray:
         """The two cameras' gains differ a little, as they do on real rigs."""
         spec = self._spec
+        random = np.random.default_rng([spec.seed, spec.light, frame])
         wander = np.sin(self._rates * frame / spec.rate_hz + 3 * self._phases).sum() / 2 + 0.2 * side
+        gain = self._gain * np.exp(spec.exposure * wander + spec.flicker * random.standard_normal())
         image = cv2.GaussianBlur(radiance, (5, 5), _LENS_BLUR_PX)
         if self._gamma != 1.0:
             image = 255 * (np.maximum(image, 0) / 255) ** np.float32(self._gamma)
         rows = np.lib.stride_tricks.sliding_window_view(_white_noise(), image.shape[1])
-        noise = rows[np.random.default_rng([spec.seed, spec.light, frame, side]).integers(len(rows), size=len(image))]
-        return cv2.addWeighted(
-            image, self._gain * np.exp(spec.exposure * wander), noise, spec.noise, 0, dtype=cv2.CV_8U
-        )
+        noise = rows[random.integers(len(rows), size=(2, len(image)))[side]]
+        return cv2.addWeighted(image, gain, noise, spec.noise, 0, dtype=cv2.CV_8U)
 
 
 @cache

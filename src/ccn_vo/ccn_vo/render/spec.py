@@ -59,5 +59,12 @@ class DriveSpec:
     """Picks the sun's direction, the brightness and the camera's response curve."""
     exposure: float = 0.1
     """How far the gain wanders, as a natural logarithm."""
+    flicker: float = 0.0
+    """Standard deviation of the gain's jumps from frame to frame, as a natural logarithm."""
     noise: float = 1.5
     """Standard deviation in grey levels."""
+
+
+def hard_kilometre(seed: int) -> DriveSpec:
+    """Dense traffic, a noisy sensor and an exposure that hunts."""
+    return DriveSpec(seed=seed, length_m=1000.0, traffic=4.0, noise=8.0, exposure=0.5, flicker=0.1)
