@@ -23,9 +23,10 @@ FILES = (KITTI_POSES, TUM_POSES, FRAMES, REPORT, SUMMARY)
 
 def write_outputs(results: Iterable[FrameResult], recording: Recording, config: Config, out: Path) -> dict[str, Any]:
     """Stream `results` to `out`, replacing an earlier run there only once all is written. Returns the summary."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
+    nearest = next(folder for folder in (out, *out.parents) if folder.exists())  # A failure leaves no new folder.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=nearest) as scratch:
         summary = _write(results, recording, config, Path(scratch))
+        out.mkdir(parents=True, exist_ok=True)
         for name in FILES:
             if (Path(scratch) / name).exists():
                 (Path(scratch) / name).replace(out / name)

@@ -82,6 +82,7 @@ class _Pipeline:
         result = _timed(times, "odometry", self._odometry.step, frame.stamp_ns * 1e-9, frame.left, frame.right, speed)
         self._measured_height_m = result.camera_height_m or self._measured_height_m
         contradiction = height_contradiction(self._given_height_m, self._measured_height_m)
+        restart = "the clock went back, so the pose started again from the origin" if frame.restart else None
         return {
             "state": result.state,
             "map_from_camera": result.map_from_camera,
@@ -89,7 +90,7 @@ class _Pipeline:
             "position_stddev": float(np.sqrt(np.trace(result.map_covariance[:3, :3]))),
             "speed_odometry": result.speed_mps,
             "scene": result.scene,
-            "warnings": (*result.warnings, contradiction) if contradiction else result.warnings,
+            "warnings": tuple(filter(None, (restart, contradiction, *result.warnings))),
         }
 
     def _speed_step(self, frame: Frame, height_m: float | None, times: dict[str, float]) -> dict[str, Any]:

@@ -25,8 +25,8 @@ class Axis:
         return np.interp(values, (self.low, self.high), self.pixels).round(1)
 
     def ticks(self) -> list[tuple[str, float]]:
-        """Labels and places of round values, some 45 pixels apart or more."""
-        least = (self.high - self.low) / min(10, abs(self.pixels[1] - self.pixels[0]) / 45)
+        """Labels and places of round values, some 30 pixels apart or more."""
+        least = (self.high - self.low) / min(10, abs(self.pixels[1] - self.pixels[0]) / 30)
         decade = 10.0 ** math.floor(math.log10(least))
         step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
         values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)

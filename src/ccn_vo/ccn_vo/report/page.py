@@ -31,7 +31,7 @@ def render_report(summary: dict[str, Any], run: Run, truth: MatchedTruth, trace:
         charts = {"Trajectory from above": _trajectory(run, run.poses, true_positions, visits), **charts}
         charts["Position uncertainty"] = _uncertainty(time_s, run, run.poses[:, :3, 3] - true_positions)
     if trace.milliseconds:
-        charts["Compute time"] = _timings(time_s, trace)
+        charts["Compute time per frame"] = _timings(time_s, trace)
     source = Path(__file__).with_name("template.html").read_text(encoding="utf-8")
     return jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True).render(
         name=summary["recording"],
@@ -57,8 +57,8 @@ def _tiles(summary: dict[str, Any]) -> list[tuple[str, str]]:
     headlines = {
         "distance_m": ("travelled", "{:.0f} m"),
         "drift_percent": ("drift over 20–80 m", "{:.2f} %"),
-        "speed_filtered_rmse_mps": ("speed error, one camera", "{:.2f} m/s"),
-        **{stage: (f"{label}, per frame", "{:.2f} ms") for stage, (label, _) in STAGES.items()},
+        "speed_filtered_rmse_mps": ("speed error", "{:.2f} m/s"),
+        **{stage: (f"{label} time", "{:.2f} ms") for stage, (label, _) in STAGES.items()},
     }
     values = summary["scores"] | summary["ms_per_frame"]
     return [(label, form.format(values[name])) for name, (label, form) in headlines.items() if name in values]
@@ -120,8 +120,10 @@ def _waterfalls(time_s: Array, truth: MatchedTruth, trace: Trace) -> dict[str, C
         values = np.array([one.values if one else np.zeros(len(edges) - 1) for one in histograms])
         # Frames need not be evenly spaced, but the picture's columns are.
         columns = np.searchsorted(time_s[:: trace.stride], np.linspace(0, time_s[-1], 2 * len(values)))
-        charts[title] = chart = time_chart(time_s[-1], "m/s", (edges[0], edges[-1]), 200)
-        chart.heat(values[np.minimum(columns, len(values) - 1)])
+        used = np.flatnonzero(values.max(axis=0) >= 0.1 * values.max())
+        low, high = max(used[0] - 4, 0), min(used[-1] + 5, len(edges) - 1)
+        charts[title] = chart = time_chart(time_s[-1], "m/s", (edges[low], edges[high]), 200)
+        chart.heat(values[np.minimum(columns, len(values) - 1), low:high])
         chart.line("truth", "truth light", time_s, truth.speed_mps)
     return charts
 
