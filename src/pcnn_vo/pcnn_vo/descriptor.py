@@ -1,25 +1,36 @@
-"""The O-PCNN descriptor: (14) and the order of firing, pooled over a grid of cells."""
+"""The O-PCNN descriptor: (14), and the directions in which the pulses' U·X rises, pooled over a grid of cells."""
 
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import opcnn
 from pcnn_vo.opcnn import Network
 
-NETWORK = Network()
-SIDE = 16
-"""Neurons along a side of the patch."""
-OFFSETS = np.floor((np.arange(SIDE) - SIDE / 2) * 1.5 + 1).astype(np.int64)
-"""Their pixels, from the keypoint."""
-_CELLS = SIDE // 2
-LENGTH = 2 * _CELLS**2
+NETWORK = Network(linking=0.03, decay=0.45, refractory_threshold=20.0, first_threshold=0.55, iterations=3)
+OFFSETS = np.array([-12, -9, -7, -5, -3, -1, 0, 1, 3, 5, 7, 9, 12])
+"""The neurons' pixels along each side. They crowd near the keypoint, where a change of scale moves least."""
+SIDE = len(OFFSETS)
+CONTRAST = 0.18
+"""The stimulus's standard deviation."""
+LENGTH = 128
+"""Five channels in 5×5 cells, padded to whole vector registers."""
 
-_LANES = 16
+_CELLS, _CHANNELS = 5, 5
+_CORNERS = np.linspace(-1.0, 1.0, 2 * SIDE - 1)[1::2, None]
+_TENTS = np.maximum(1.0 - np.abs(_CORNERS * _CELLS / 2 - np.arange(_CELLS) + _CELLS // 2), 0.0)
+POOLING = (_TENTS * np.exp(-0.5 * _CORNERS**2)).astype(np.float32)
+"""Along one side, each cell's share of each corner between neurons: overlapping tents that fade outwards."""
+
+_LANES = 32
 """Patches that run side by side."""
 _DOWN = (SIDE + 1) * _LANES
 _FIRST = _DOWN + _LANES
 _NEURONS = SIDE * _DOWN + 2 * _FIRST
+_SPAN = (SIDE - 1) * _LANES
+_DIRECTION_LEVEL, _EDGE_LEVEL = 60.0, 48.0
+"""The byte that a cell of average strength gets."""
+_ZERO = np.float32(0.0)
 
 
 def describe(image: Gray, pixels: Array, network: Network = NETWORK) -> Array:
@@ -32,63 +43,89 @@ def describe(image: Gray, pixels: Array, network: Network = NETWORK) -> Array:
 
 @kernel
 def _describe(descriptors: Array, image: Array, centres: Array, offsets: Array, network: Network) -> None:
-    state, stimulus = opcnn.new_state(_NEURONS), np.zeros(_NEURONS, np.float32)
-    earliness, edges = np.empty(_NEURONS, np.float32), np.empty(_NEURONS, np.float32)
+    state, patch = opcnn.new_state(_NEURONS), np.zeros(SIDE * SIDE, np.float32)
+    maps = np.zeros((3, _NEURONS), np.float32)
+    stimulus, pulses, edges = maps[0], maps[1], maps[2]
+    corners = np.zeros((_CHANNELS, _SPAN), np.float32)
+    bands = np.zeros((_CHANNELS * _CELLS, _SPAN), np.float32)
+    cells, totals = np.zeros((LENGTH, _LANES), np.float32), np.zeros(_LANES, np.float32)
     for first in range(0, len(centres), _LANES):
-        _stimulate(stimulus, image, centres[first : first + _LANES], offsets)
+        _stimulate(stimulus, patch, image, centres[first : first + _LANES], offsets)
         opcnn.rest(state, network)
-        earliness[:], edges[:] = 0.0, 0.0
-        for iteration in range(network.iterations):
+        pulses[:], edges[:], bands[:], cells[:] = 0.0, 0.0, 0.0, 0.0
+        for _ in range(network.iterations):
             opcnn.iterate(state, stimulus, _LANES, _DOWN, network)
-            _accumulate(earliness, edges, state, np.float32(1 - iteration / network.iterations))
-        _pool(descriptors[first : first + _LANES], earliness, edges)
+            _accumulate(pulses, edges, state)
+        for row in range(SIDE - 1):
+            _split_by_direction(corners, pulses[_FIRST + row * _DOWN :], edges[_FIRST + row * _DOWN :])
+            _pool(bands, corners, 0, row)
+        for column in range(SIDE - 1):
+            _pool(cells, bands, column * _LANES, column)
+        _balance(cells[: 4 * _CELLS**2], totals, _DIRECTION_LEVEL)
+        _balance(cells[4 * _CELLS**2 : 5 * _CELLS**2], totals, _EDGE_LEVEL)
+        for lane in range(min(_LANES, len(centres) - first)):
+            for i in range(LENGTH):
+                descriptors[first + lane, i] = np.uint8(cells[i, lane])
 
 
-@kernel
-def _stimulate(stimulus: Array, image: Array, centres: Array, offsets: Array) -> None:
-    """S = ½ + (I − mean) / 4σ, so that exposure does not count."""
-    patch = np.empty(SIDE * SIDE, np.float32)
+@inner
+def _stimulate(stimulus: Array, patch: Array, image: Array, centres: Array, offsets: Array) -> None:
+    """S = ½ + CONTRAST·(I − mean) / σ, so that exposure does not count."""
     for lane in range(len(centres)):
         for i in range(SIDE * SIDE):
             patch[i] = image[np.uintp(centres[lane] + offsets[i])]
-        total = squares = np.float32(0.0)
+        total = squares = _ZERO
         for i in range(SIDE * SIDE):
             total, squares = total + patch[i], squares + patch[i] * patch[i]
         mean = total / np.float32(SIDE * SIDE)
-        gain = np.float32(0.25 / np.sqrt(max(squares / SIDE**2 - mean * mean, 1.0)))
+        gain = np.float32(CONTRAST / np.sqrt(max(squares / SIDE**2 - mean * mean, 1.0)))
         for i in range(SIDE * SIDE):
-            patch[i] = max(np.float32(0.5) + (patch[i] - mean) * gain, np.float32(0.0))
+            patch[i] = max(np.float32(0.5) + (patch[i] - mean) * gain, _ZERO)
         for row in range(SIDE):
             for column in range(SIDE):
                 stimulus[np.uintp(_FIRST + row * _DOWN + column * _LANES + lane)] = patch[row * SIDE + column]
 
 
-@kernel
-def _accumulate(earliness: Array, edges: Array, state: Array, weight: float) -> None:
-    """Sum the pulses, early ones weighing more, and (14): D = U·X·CF."""
+@inner
+def _accumulate(pulses: Array, edges: Array, state: Array) -> None:
+    """Sum U·X·Y, and (14): D = U·X·CF."""
     y, u, x, cf = state[opcnn.PULSE], state[opcnn.ACTIVITY], state[opcnn.OUTPUT], state[opcnn.CONTINUITY]
     for i in range(len(edges)):
-        earliness[i] += weight * y[i]
+        pulses[i] += u[i] * x[i] * y[i]
         edges[i] += u[i] * x[i] * cf[i]
 
 
-@kernel
-def _pool(descriptors: Array, earliness: Array, edges: Array) -> None:
-    """Sum each over cells of 2×2 neurons."""
-    pooled = np.empty((2, _DOWN - _LANES), np.uint8)
-    for row in range(_CELLS):
-        first = _FIRST + 2 * row * _DOWN
-        _pool_row(pooled[0], earliness[first:], np.float32(60.0))
-        _pool_row(pooled[1], edges[first:], np.float32(30.0))
-        for lane in range(len(descriptors)):
-            for column in range(_CELLS):
-                for channel in range(2):
-                    value = pooled[channel, 2 * column * _LANES + lane]
-                    descriptors[lane, (channel * _CELLS + row) * _CELLS + column] = value
+@inner
+def _split_by_direction(corners: Array, pulses: Array, edges: Array) -> None:
+    """At the corners under one row of neurons: the pulses' rise to the right, left, bottom and top, then (14)."""
+    for i in range(_SPAN):
+        falling, rising = pulses[i + _DOWN + _LANES] - pulses[i], pulses[i + _LANES] - pulses[i + _DOWN]
+        corners[0, i], corners[1, i] = max(falling + rising, _ZERO), max(-falling - rising, _ZERO)
+        corners[2, i], corners[3, i] = max(falling - rising, _ZERO), max(rising - falling, _ZERO)
+    for i in range(_SPAN):
+        corners[4, i] = edges[i] + edges[i + _LANES] + edges[i + _DOWN] + edges[i + _DOWN + _LANES]
 
 
-@kernel
-def _pool_row(pooled: Array, values: Array, scale: float) -> None:
-    for i in range(len(pooled)):
-        total = values[i] + values[i + _LANES] + values[i + _DOWN] + values[i + _DOWN + _LANES]
-        pooled[i] = np.uint8(min(scale * total, np.float32(255.0)))
+@inner
+def _pool(pooled: Array, values: Array, start: int, corner: int) -> None:
+    """Add each row of `values`, from `start` on, to the cells that share this corner."""
+    for cell in range(_CELLS):
+        share = POOLING[corner, cell]
+        if share > 0.0:
+            for row in range(len(values)):
+                target, source = pooled[row * _CELLS + cell], values[row, start:]
+                for i in range(len(target)):
+                    target[i] += share * source[i]
+
+
+@inner
+def _balance(cells: Array, totals: Array, level: float) -> None:
+    """Take the root of each cell's ratio to their mean, so that no one edge outweighs the rest."""
+    totals[:] = 1e-3
+    for cell in range(len(cells)):
+        for lane in range(len(totals)):
+            totals[lane] += cells[cell, lane]
+    gain = np.float32(level * level * len(cells))
+    for cell in range(len(cells)):
+        for lane in range(len(totals)):
+            cells[cell, lane] = min(np.sqrt(gain * cells[cell, lane] / totals[lane]), np.float32(255.0))
