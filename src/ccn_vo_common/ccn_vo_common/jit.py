@@ -30,6 +30,18 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
+def inner(function: Function) -> Function:
+    """A step of a kernel, inlined into it. It cannot allocate, which spares it numba's slow reference counting."""
+    options = {
+        "fastmath": _FAST_MATH,
+        "error_model": "numpy",
+        "forceinline": True,
+        "_nrt": False,
+        "no_cfunc_wrapper": True,
+    }
+    return cast(Function, numba.njit(**options)(function))
+
+
 class _Cache(FunctionCache):
     """numba watches only a kernel's own file, yet compiles in the kernels and constants that it takes from others."""
 

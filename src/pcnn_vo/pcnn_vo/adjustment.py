@@ -3,7 +3,7 @@
 import numpy as np
 
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import cholesky
 from pcnn_vo.projection import COLUMNS, POINT, RESIDUAL, linearise, nudge, product
 
@@ -39,7 +39,7 @@ def _relative(camera_from_world: Array) -> Array:
     return camera_from_world[:, None] @ np.linalg.inv(camera_from_world)
 
 
-@kernel
+@inner
 def _views_of(seen: Array, weights: Array, landmark: int, views: int) -> int:
     count = 0
     for view in range(views):
@@ -48,7 +48,7 @@ def _views_of(seen: Array, weights: Array, landmark: int, views: int) -> int:
     return count
 
 
-@kernel
+@inner
 def _linearise_landmark(
     rows: Array,
     robust: Array,
@@ -79,7 +79,7 @@ def _linearise_landmark(
     cholesky.factor(hessian)
 
 
-@kernel
+@inner
 def _as_point(camera_from_world: Array, landmark: Array) -> tuple[float, float, float]:
     x = y = z = 0.0
     for k in range(4):
@@ -120,7 +120,7 @@ def _reduce(
                     _add_product(hessian[view, seen[m]], couplings[k], couplings[m], -1.0)
 
 
-@kernel
+@inner
 def _add_product(block: Array, left: Array, right: Array, weight: float) -> None:
     """block += weight·leftᵀ·right, over the six columns of a pose."""
     for b in range(6):

@@ -3,15 +3,19 @@
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import cholesky
+from pcnn_vo.sampling import sample
 
 _WIDTH, _HEIGHT = 12, 8
 _AREA = _WIDTH * _HEIGHT
-_X = np.tile(np.arange(_WIDTH) - (_WIDTH - 1) / 2, _HEIGHT).astype(np.float32)
-_Y = np.repeat(np.arange(_HEIGHT) - (_HEIGHT - 1) / 2, _WIDTH).astype(np.float32)
-_ITERATIONS = 8
-_CONVERGED_PX = 0.03
+_BORDERED_X = np.tile(np.arange(_WIDTH) - (_WIDTH - 1) / 2, _HEIGHT + 2).astype(np.float32)
+_BORDERED_Y = np.repeat(np.arange(_HEIGHT + 2) - (_HEIGHT + 1) / 2, _WIDTH).astype(np.float32)
+_X, _Y = _BORDERED_X[_WIDTH:-_WIDTH], _BORDERED_Y[_WIDTH:-_WIDTH]
+_HALF_INSIDE = np.where(abs(_X) < _X.max(), 0.5, 0.0).astype(np.float32)
+"""Patches are flat, so the first and last columns have no neighbour to take a central difference with."""
+_ITERATIONS = 6
+_CONVERGED_PX = 0.08
 _MAX_SHIFT_PX = 3.0
 _MIN_CORRELATION = 0.85
 
@@ -28,7 +32,8 @@ def align(
     Each search begins at `starts[i]`, magnified by `scales[i]`. One that fails has an infinite deviation.
     """
     found, deviations_px = np.array(starts, np.float64, order="C"), np.full(len(starts), np.inf)
-    _align(found, deviations_px, sources, source, np.ascontiguousarray(pixels, np.float64), target, scales, stiffness)
+    sources, pixels = sources.reshape(len(sources), -1), np.ascontiguousarray(pixels, np.float64)
+    _align(found, deviations_px, sources, source, pixels, target.ravel(), target.shape[1], scales, stiffness)
     return found, deviations_px
 
 
@@ -40,23 +45,25 @@ def _align(
     source: Array,
     pixels: Array,
     target: Array,
+    width: int,
     scales: Array,
     stiffness: Array,
 ) -> None:
-    bordered = np.empty((_HEIGHT + 2, _WIDTH + 2), np.float32)
+    bordered, scratch = np.empty(len(_BORDERED_X), np.float32), np.empty(len(_BORDERED_X), np.int32)
     template, patch = np.empty(_AREA, np.float32), np.empty(_AREA, np.float32)
     descent, hessian = np.empty((6, _AREA), np.float32), np.empty((6, 6))
     warp, step, total = np.empty(6), np.empty(6), np.empty(6)
     for i in range(len(found)):
-        if not _cut(bordered, sources[source[i]], pixels[i, 0], pixels[i, 1]):
+        _place(warp, pixels[i, 0], pixels[i, 1], 1.0)
+        if not sample(bordered, scratch, sources[source[i]], width, warp, _BORDERED_X, _BORDERED_Y):
             continue
         contrast = _linearise(template, descent, bordered)
         _gauss_newton_matrix(hessian, descent, stiffness)
-        warp[0], warp[1], warp[2], warp[3], warp[4], warp[5] = found[i, 0], scales[i], 0, found[i, 1], 0, scales[i]
+        _place(warp, found[i, 0], found[i, 1], scales[i])
         for k in range(6):
             total[k] = 0.0
         for _ in range(_ITERATIONS):
-            if not _sample(patch, target, warp):
+            if not sample(patch, scratch, target, width, warp, _X, _Y):
                 break
             error = _residual(step, patch, template, descent, contrast)
             for k in range(6):
@@ -72,73 +79,40 @@ def _align(
                 break
 
 
-@kernel
-def _cut(bordered: Array, image: Array, u: float, v: float) -> bool:
-    """The upright patch around (u, v), by bilinear interpolation, if it fits."""
-    left, top = u - (_WIDTH + 1) / 2, v - (_HEIGHT + 1) / 2
-    if not (0 <= left < image.shape[1] - _WIDTH - 2 and 0 <= top < image.shape[0] - _HEIGHT - 2):
-        return False
-    column, row = np.uintp(left), np.uintp(top)
-    a, b = np.float32(left - column), np.float32(top - row)
-    for y in range(np.uintp(_HEIGHT + 2)):
-        for x in range(np.uintp(_WIDTH + 2)):
-            bordered[y, x] = _interpolate(image, row + y, column + x, a, b)
-    return True
+@inner
+def _place(warp: Array, u: float, v: float, scale: float) -> None:
+    warp[0], warp[1], warp[2], warp[3], warp[4], warp[5] = u, scale, 0.0, v, 0.0, scale
 
 
-@kernel
-def _interpolate(image: Array, row: int, column: int, a: float, b: float) -> float:
-    below, beside = row + np.uintp(1), column + np.uintp(1)
-    nw, ne = np.float32(image[row, column]), np.float32(image[row, beside])
-    sw, se = np.float32(image[below, column]), np.float32(image[below, beside])
-    north, south = nw + a * (ne - nw), sw + a * (se - sw)
-    return north + b * (south - north)
-
-
-@kernel
-def _sample(patch: Array, image: Array, warp: Array) -> bool:
-    """I(W(x)), if the warped patch fits."""
-    reach_u = (abs(warp[1]) * _WIDTH + abs(warp[2]) * _HEIGHT) / 2 + 0.01
-    reach_v = (abs(warp[4]) * _WIDTH + abs(warp[5]) * _HEIGHT) / 2 + 0.01
-    if not (reach_u < warp[0] < image.shape[1] - 1 - reach_u and reach_v < warp[3] < image.shape[0] - 1 - reach_v):
-        return False
-    u0, ux, uy = np.float32(warp[0]), np.float32(warp[1]), np.float32(warp[2])
-    v0, vx, vy = np.float32(warp[3]), np.float32(warp[4]), np.float32(warp[5])
-    for i in range(_AREA):
-        u, v = u0 + ux * _X[i] + uy * _Y[i], v0 + vx * _X[i] + vy * _Y[i]
-        column, row = np.uint32(u), np.uint32(v)
-        patch[i] = _interpolate(image, np.uintp(row), np.uintp(column), u - np.float32(column), v - np.float32(row))
-    return True
-
-
-@kernel
+@inner
 def _linearise(template: Array, descent: Array, bordered: Array) -> float:
     """The template T and ∇T·∂W/∂p, each less its mean so that brightness does not count. Returns |T|."""
-    for y in range(_HEIGHT):
-        for x in range(_WIDTH):
-            template[y * _WIDTH + x] = bordered[y + 1, x + 1]
-            descent[0, y * _WIDTH + x] = np.float32(0.5) * (bordered[y + 1, x + 2] - bordered[y + 1, x])
-            descent[3, y * _WIDTH + x] = np.float32(0.5) * (bordered[y + 2, x + 1] - bordered[y, x + 1])
-    for k in (0, 3):
+    for i in range(_AREA):
+        template[i] = bordered[i + _WIDTH]
+    for k, ahead in ((0, 1), (3, _WIDTH)):
+        after, before, gradient = bordered[_WIDTH + ahead :], bordered[_WIDTH - ahead :], descent[k]
         for i in range(_AREA):
-            descent[k + 1, i], descent[k + 2, i] = descent[k, i] * _X[i], descent[k, i] * _Y[i]
+            gradient[i] = _HALF_INSIDE[i] * (after[i] - before[i])
+        for axis, offsets in ((1, _X), (2, _Y)):
+            moment = descent[k + axis]
+            for i in range(_AREA):
+                moment[i] = gradient[i] * offsets[i]
     for k in range(6):
         _centre(descent[k])
-    return _centre(template)
+    _centre(template)
+    return np.sqrt(_dot(template, template))
 
 
-@kernel
-def _centre(values: Array) -> float:
-    """Subtract the mean, and return the length of what is left."""
+@inner
+def _centre(values: Array) -> None:
     total = np.float32(0.0)
     for i in range(_AREA):
         total += values[i]
     for i in range(_AREA):
         values[i] -= total / np.float32(_AREA)
-    return np.sqrt(_dot(values, values))
 
 
-@kernel
+@inner
 def _dot(a: Array, b: Array) -> float:
     total = np.float32(0.0)
     for i in range(_AREA):
@@ -146,7 +120,7 @@ def _dot(a: Array, b: Array) -> float:
     return total
 
 
-@kernel
+@inner
 def _gauss_newton_matrix(hessian: Array, descent: Array, stiffness: Array) -> None:
     for k in range(6):
         for m in range(k + 1):
@@ -155,10 +129,11 @@ def _gauss_newton_matrix(hessian: Array, descent: Array, stiffness: Array) -> No
     cholesky.factor(hessian)
 
 
-@kernel
+@inner
 def _residual(gradient: Array, patch: Array, template: Array, descent: Array, contrast: float) -> float:
     """e = gain·I(W(x)) − T, with the gain that makes their contrast equal. Gives Jᵀe and returns |e|²."""
-    gain = np.float32(contrast / _centre(patch))
+    _centre(patch)
+    gain = np.float32(contrast / np.sqrt(_dot(patch, patch)))
     for i in range(_AREA):
         patch[i] = gain * patch[i] - template[i]
     for k in range(6):
@@ -166,7 +141,7 @@ def _residual(gradient: Array, patch: Array, template: Array, descent: Array, co
     return _dot(patch, patch)
 
 
-@kernel
+@inner
 def _compose_inverse(warp: Array, step: Array, total: Array) -> None:
     """W ← W ∘ W(Δp)⁻¹, to first order in Δp."""
     for row in (0, 3):

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner
 
 
-@kernel
+@inner
 def factor(matrix: Array) -> None:
     """Overwrite the lower triangle of A with L, where A = L·Lᵀ, but with the diagonal inverted.
 
@@ -20,7 +20,7 @@ def factor(matrix: Array) -> None:
             matrix[i, j] = 1.0 / np.sqrt(rest) if i == j else rest * matrix[j, j]
 
 
-@kernel
+@inner
 def whiten(factored: Array, vector: Array) -> None:
     """b ← L⁻¹·b"""
     for i in range(len(factored)):
@@ -30,7 +30,7 @@ def whiten(factored: Array, vector: Array) -> None:
         vector[i] = rest * factored[i, i]
 
 
-@kernel
+@inner
 def solve(factored: Array, vector: Array) -> None:
     """b ← A⁻¹·b"""
     whiten(factored, vector)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.geometry import invert
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import cholesky
 from pcnn_vo.motion import Motion
 from pcnn_vo.projection import COLUMNS, RESIDUAL, linearise, nudge, product, transfer
@@ -91,7 +91,7 @@ def _fit(
             departure[a] += step[a]
 
 
-@kernel
+@inner
 def _score(agrees: Array, pose: Array, points: Array, observed: Array, weights: Array, votes: Array) -> float:
     """Σ vote·max(0, 1 − e²)"""
     score = 0.0
@@ -104,7 +104,7 @@ def _score(agrees: Array, pose: Array, points: Array, observed: Array, weights: 
     return score
 
 
-@kernel
+@inner
 def _plausibility(departure: Array, information: Array) -> float:
     """Heavy-tailed, so that enough matches overrule the guess. Zero for a fit that diverged."""
     distance = 0.0

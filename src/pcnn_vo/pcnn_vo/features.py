@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 
 from ccn_vo_common.arrays import Array, Gray
-from pcnn_vo import descriptor, surf
+from pcnn_vo import descriptor, surf, surf_descriptor
 from pcnn_vo.keypoints import spread_peaks
 from pcnn_vo.settings import OdometrySettings
 
@@ -26,4 +26,9 @@ def smooth(image: Gray) -> Array:
 def extract(image: Gray, settings: OdometrySettings) -> Features:
     pixels = spread_peaks(surf.hessian_response(image), settings.keypoints, surf.MIN_RESPONSE)
     smoothed = smooth(image)
-    return Features(smoothed, pixels, descriptor.describe(smoothed, pixels))
+    describe = descriptor.describe if settings.descriptor == "pcnn" else surf_descriptor.describe
+    return Features(smoothed, pixels, describe(smoothed, pixels))
+
+
+def descriptor_length(settings: OdometrySettings) -> int:
+    return descriptor.LENGTH if settings.descriptor == "pcnn" else surf_descriptor.LENGTH

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 MARGIN_PX = 12
 """Descriptors and alignment need this much image around a keypoint."""
@@ -50,7 +50,7 @@ def _collect(
             strengths[cell, rank], pixels[cell, rank, 0], pixels[cell, rank, 1] = strength, x, y
 
 
-@kernel
+@inner
 def _mark_peaks(is_peak: Array, above: Array, row: Array, below: Array, floor: float) -> None:
     """Non-maximum suppression in 3×3. Of two equal neighbours the first wins."""
     for x in range(len(is_peak)):

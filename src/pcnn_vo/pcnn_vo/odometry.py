@@ -1,5 +1,9 @@
 """Stereo odometry: one step per pair of images."""
 
+import copy
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray, Transform
@@ -7,9 +11,12 @@ from ccn_vo_common.camera import StereoCamera
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.geometry import BASE_FROM_OPTICAL, adjoint
 from ccn_vo_common.speed import Speed
+from pcnn_vo.features import Features
 from pcnn_vo.mapping import Mapper
 from pcnn_vo.motion import Motion
 from pcnn_vo.pattern import PATTERN_CAMERA, pattern_drive
+from pcnn_vo.places.loops import PlaceMemory
+from pcnn_vo.places.route_file import load_route
 from pcnn_vo.reckoning import Reckoner, Step
 from pcnn_vo.recovery import Recovery
 from pcnn_vo.result import OdometryResult, State
@@ -32,6 +39,7 @@ class Odometry:
         self._mount_is_known = base_from_camera is not None
         self._base_from_camera = BASE_FROM_OPTICAL if base_from_camera is None else base_from_camera
         self._road = RoadGauge(camera, self._base_from_camera)
+        self._route = load_route(Path(self._settings.route), self._settings) if self._settings.route else None
         # Once glibc has seen so large a block freed, it reuses image-sized ones instead of faulting in fresh pages.
         np.empty(30 << 20, np.uint8)
         self.reset()
@@ -41,7 +49,8 @@ class Odometry:
         self._pose = Motion(np.eye(4) if odom_from_camera is None else odom_from_camera, _FIRST_COVARIANCE)
         self._reckoner = Reckoner(self._camera, self._base_from_camera)
         self._recovery = Recovery(self._camera, self._settings)
-        self._mapper = Mapper(self._camera, self._settings, self._pose)
+        self.memory = PlaceMemory(self._camera.left, self._settings) if self._settings.close_loops else None
+        self._mapper = Mapper(self._camera.left, self._pose, self.memory, self._route)
         self._before = Sight(None, None, self._settings)
         self._stamp_s = self._tracked_s = np.nan
         self._has_moved = False
@@ -56,7 +65,7 @@ class Odometry:
         late = late_camera(sight, self._before)
         pair = None if late else sight.pair
         step = self._reckoner.step(stamp_s, interval_s, sight, self._before, pair, speed)  # Match, and measure.
-        bridged = self._advance(stamp_s, step, pair)  # Know the place, and correct the map.
+        bridged = self._advance(stamp_s, step, sight.left, pair)  # Know the place, and correct the map.
         if pair and (step.tracked or step.keyframe):
             self._road.look(pair[0].image, pair[1])
 
@@ -71,9 +80,16 @@ class Odometry:
         """Stamps and `map_from_camera` poses of the drive so far, with all corrections. Their number is bounded."""
         return self._mapper.path()
 
+    def blind_copy(self) -> "Odometry":
+        """A copy to step without images while no frames arrive, and to throw away if they were only held up."""
+        twin = copy.copy(self)
+        twin._reckoner, twin._recovery = self._reckoner.blind_copy(), Recovery(self._camera, self._settings)
+        twin._mapper = self._mapper.blind_copy()
+        return twin
+
     def warm_up(self) -> None:
         """Load or compile every kernel, on a drive of its own."""
-        odometry = Odometry(PATTERN_CAMERA, self._settings)
+        odometry = Odometry(PATTERN_CAMERA, replace(self._settings, route="", close_loops=True, place_memory_mb=1))
         for stamp_s, left, right in pattern_drive():
             odometry.step(stamp_s, left, right)
 
@@ -85,13 +101,13 @@ class Odometry:
             if image is not None and (image.shape != shape or image.dtype != np.uint8):
                 raise InputError(f"the camera needs uint8 images of shape {shape}, not {image.dtype} of {image.shape}")
 
-    def _advance(self, stamp_s: float, step: Step, pair: Pair | None) -> bool:
+    def _advance(self, stamp_s: float, step: Step, left: Features | None, pair: Pair | None) -> bool:
         """Move on by `step`. True if this frame bridged an outage."""
         if not step.tracked and self._tracked_s == self._stamp_s and not self._recovery.is_pending:
             self._mapper.mark_gap()
         self._pose = self._pose.then(step.motion)
         pose = self._pose.transform
-        self._mapper.advance(stamp_s, pose, step.motion, step.keyframe)
+        self._mapper.advance(stamp_s, pose, step, left)
         if step.gap:
             self._recovery.begin(step.gap)
         if step.keyframe:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 _ONE, _HALF = np.float32(1.0), np.float32(0.5)
 _DIAGONAL_LINK = np.float32(0.5**0.5)
@@ -56,7 +56,7 @@ def iterate(state: Array, stimulus: Array, right: int, down: int, network: Netwo
     _continuity(state[CONTINUITY, first:last], state[PULSE], right, down)
 
 
-@kernel
+@inner
 def _link(linking: Array, weighted_pulse: Array, right: int, down: int) -> None:
     """(2), (3): L = Σ m·Y·X over the eight neighbours, with m the inverse of their distance."""
     nw, n, ne = weighted_pulse, weighted_pulse[right:], weighted_pulse[2 * right :]
@@ -66,7 +66,7 @@ def _link(linking: Array, weighted_pulse: Array, right: int, down: int) -> None:
         linking[i] = n[i] + w[i] + e[i] + s[i] + _DIAGONAL_LINK * (nw[i] + ne[i] + sw[i] + se[i])
 
 
-@kernel
+@inner
 def _activate(activity: Array, output: Array, stimulus: Array, linking: Array, threshold: Array, beta: float) -> None:
     """(1), (4): U = S·(1 + β·L), and (5): X = 1 / (1 + exp(T − U))."""
     for i in range(len(activity)):
@@ -74,7 +74,7 @@ def _activate(activity: Array, output: Array, stimulus: Array, linking: Array, t
         activity[i], output[i] = u, _ONE / (_ONE + _exp(threshold[i] - u))
 
 
-@kernel
+@inner
 def _exp(z: float) -> float:
     """exp(z) as a cubic in z/16, squared four times. Unlike the library's it vectorises; X is right to 2e-5."""
     w = z * np.float32(1 / 16)
@@ -84,7 +84,7 @@ def _exp(z: float) -> float:
     return power
 
 
-@kernel
+@inner
 def _fire(
     pulse: Array, weighted_pulse: Array, threshold: Array, activity: Array, output: Array, network: Network
 ) -> None:
@@ -96,7 +96,7 @@ def _fire(
         pulse[i], weighted_pulse[i], threshold[i] = y, y * x, y * refractory + (_ONE - y) * decay * t
 
 
-@kernel
+@inner
 def _continuity(continuity: Array, pulse: Array, right: int, down: int) -> None:
     """(10)–(13): CF = |∇Y| / √2. Each difference is 0 or ±1, so the root is 0, √½ or 1, a quadratic in their count."""
     n, w, e, s = pulse[right:], pulse[down:], pulse[down + 2 * right :], pulse[2 * down + right :]

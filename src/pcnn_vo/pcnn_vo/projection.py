@@ -8,7 +8,7 @@ import numpy as np
 
 from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.camera import Camera, StereoCamera
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 POSE, POINT, RESIDUAL, COLUMNS = 0, 6, 9, 10
 """Where each block of a linearised measurement begins."""
@@ -17,39 +17,52 @@ _DEVIATION_GAIN, _DEVIATION_FLOOR_PX = 2.0, 0.1
 """Neighbouring pixels' errors are not independent, and no surface is quite a plane."""
 
 
+# NumPy is slow along an axis of two or three, so these fill one column at a time.
+
+
 def rays(camera: Camera, pixels: Array) -> Array:
-    return (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
+    return _columns((pixels[:, 0] - camera.cx) / camera.fx, (pixels[:, 1] - camera.cy) / camera.fy)
 
 
 def pixels_of(camera: Camera, points: Array) -> Array:
-    return points[:, :2] * (camera.fx, camera.fy) + (camera.cx, camera.cy)
+    return _columns(points[:, 0] * camera.fx + camera.cx, points[:, 1] * camera.fy + camera.cy)
 
 
 def disparities_of(camera: StereoCamera, points: Array) -> Array:
     return points[:, 2] * (camera.left.fx * camera.baseline_m)
 
 
-def points_from(camera: StereoCamera, pixels: Array, disparities: Array) -> Array:
-    return np.column_stack((rays(camera.left, pixels), disparities / (camera.left.fx * camera.baseline_m)))
+def points_from(camera: StereoCamera, pixels: Array, disparities: Array | float) -> Array:
+    return _columns(*rays(camera.left, pixels).T, disparities / (camera.left.fx * camera.baseline_m))
 
 
-def weights_from(camera: StereoCamera, pixel_deviations: Array, disparity_deviations: Array) -> Array:
-    deviations = _DEVIATION_GAIN * np.column_stack((pixel_deviations, pixel_deviations, disparity_deviations))
-    left = camera.left
-    return (left.fx, left.fy, left.fx * camera.baseline_m) / np.sqrt(deviations**2 + _DEVIATION_FLOOR_PX**2)
+def weights_from(camera: StereoCamera, pixel_deviations: Array, disparity_deviations: Array | float) -> Array:
+    across, deep = (
+        1 / np.sqrt((_DEVIATION_GAIN * deviations) ** 2 + _DEVIATION_FLOOR_PX**2)
+        for deviations in (pixel_deviations, disparity_deviations)
+    )
+    return _columns(camera.left.fx * across, camera.left.fy * across, camera.left.fx * camera.baseline_m * deep)
 
 
 def homogeneous(points: Array) -> Array:
-    return np.column_stack((points[:, :2], np.ones(len(points)), points[:, 2]))
+    return _columns(points[:, 0], points[:, 1], 1.0, points[:, 2])
 
 
 def project(camera_from_world: Transform, landmarks: Array) -> tuple[Array, Array]:
     """Homogeneous landmarks as points of a camera, and their z before the division: not positive behind it."""
     x, y, z, w = camera_from_world @ landmarks.T
-    return np.column_stack((x, y, w)) / np.maximum(z, 1e-6)[:, None], z
+    scale = 1 / np.maximum(z, 1e-6)
+    return _columns(x * scale, y * scale, w * scale), z
 
 
-@kernel
+def _columns(first: Array, *rest: Array | float) -> Array:
+    table = np.empty((len(first), 1 + len(rest)))
+    for index, column in enumerate((first, *rest)):
+        table[:, index] = column
+    return table
+
+
+@inner
 def transfer(b_from_a: Array, x: float, y: float, inverse_depth: float) -> tuple[float, float, float, float]:
     """A point of camera a as camera b sees it, and how much larger it looks there."""
     m = b_from_a
@@ -62,7 +75,7 @@ def transfer(b_from_a: Array, x: float, y: float, inverse_depth: float) -> tuple
     )
 
 
-@kernel
+@inner
 def linearise(
     rows: Array, b_from_a: Array, point: tuple[float, float, float], observed: Array, weights: Array
 ) -> float:
@@ -90,7 +103,7 @@ def linearise(
     return rows[0, RESIDUAL] ** 2 + rows[1, RESIDUAL] ** 2 + rows[2, RESIDUAL] ** 2
 
 
-@kernel
+@inner
 def product(rows: Array, a: int, b: int) -> float:
     """One entry of JᵀJ or Jᵀr."""
     return rows[0, a] * rows[0, b] + rows[1, a] * rows[1, b] + rows[2, a] * rows[2, b]
@@ -98,7 +111,7 @@ def product(rows: Array, a: int, b: int) -> float:
 
 @kernel
 def nudge(pose: Array, step: Array) -> None:
-    """Apply a small motion on the left of `pose`, its rotation by Cayley's formula: v + (w×v + w×(w×v)/2)/(1 + w²/4)."""
+    """Apply a small motion on the left of `pose`. Cayley's formula turns v to v + (w×v + w×(w×v)/2)/(1 + w²/4)."""
     a, b, c = step[3], step[4], step[5]
     gain = 1.0 / (1.0 + (a * a + b * b + c * c) / 4)
     for column in range(4):

@@ -1,5 +1,6 @@
 """Each frame's motion, from the best evidence there is: stereo, else one camera, else the motion model."""
 
+import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,6 +67,11 @@ class Reckoner:
         motion, tracks = (None if survey else self._steer(now, before, guess, interval_s)) or (guess, np.empty((0, 4)))
         self._gap = self._gap.then(motion, interval_s)
         return Step(motion, *self._model.velocity, tracks=tracks)
+
+    def blind_copy(self) -> "Reckoner":
+        twin = copy.copy(self)
+        twin._tracker, twin._model = Tracker(self._camera), copy.deepcopy(self._model)
+        return twin
 
     def _track(self, pair: Pair, gap: _Gap) -> Step | None:
         fix = self._tracker.track(*pair, gap.motion)

@@ -15,13 +15,13 @@ from pcnn_vo.keyframe import Keyframe
 from pcnn_vo.matching import match, search_radii
 from pcnn_vo.motion import Motion
 from pcnn_vo.settings import OdometrySettings
-from pcnn_vo.stereo import find_disparities, refine_disparities
+from pcnn_vo.stereo import find_disparities
 
 _ZOOMS = 2.0 ** (np.arange(-2, 6) / 3)
 """How much larger a landmark may have come to look."""
 _ZOOM_SLACK = 1.35
 _MIN_MATCHES = 12
-_MAX_SURPRISE = 22.5
+MAX_SURPRISE = 22.5
 """χ² with six degrees of freedom exceeds this once in a thousand."""
 
 
@@ -58,7 +58,7 @@ def register(
     poses, landmarks = np.array([np.eye(4), invert(transform)]), projection.homogeneous(later[agrees]) @ transform.T
     _, information = adjust(poses, landmarks, observed, weights, 4)
     motion = Motion(invert(poses[1]), 4 * np.linalg.inv(information))
-    return (motion, agrees) if guess.surprise(motion) < _MAX_SURPRISE else None
+    return (motion, agrees) if guess.surprise(motion) < MAX_SURPRISE else None
 
 
 def relocalise(
@@ -88,10 +88,7 @@ def relocalise(
             pixels.append(projection.pixels_of(camera.left, projection.rays(level_camera, aligned[good])))
     landmarks, places = np.concatenate(found), np.concatenate(pixels)
 
-    coarse, deviations_px = find_disparities(left, right, np.rint(places))
-    disparities, deviations_px = refine_disparities(
-        left, right, places, np.where(deviations_px < np.inf, coarse, np.nan)
-    )
+    disparities, deviations_px = find_disparities(left, right, places)
     good = np.isfinite(deviations_px)
     earlier, later = keyframe.points[landmarks[good]], projection.points_from(camera, places[good], disparities[good])
     registered = register(camera, earlier, later, guess, deviation_px=0.5)

@@ -18,3 +18,8 @@ class OdometrySettings(Settings):
         3.0, "How long the odometry coasts before it says that it is lost.", unit="s", bounds=(0.0, 3600.0)
     )
     route: str = setting("", "A route file from `ccn-vo teach`, on which to name scenes and find the pose.")
+    close_loops: bool = setting(True, "Correct the map and the path when a place of this run is seen again.")
+    place_memory_mb: int = setting(
+        32, "Memory for the places of this run. The oldest are forgotten first.", unit="MB", bounds=(1, 4096)
+    )
+    route_memory_mb: int = setting(128, "The largest route that is taught or loaded.", unit="MB", bounds=(1, 4096))

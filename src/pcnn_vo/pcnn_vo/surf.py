@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 FILTER_SIZES = (9,)
 MIN_RESPONSE = 1.0
@@ -32,27 +32,27 @@ def _raise_to_layer(response: Array, integral: Array, lobe: int) -> None:
         _determinant(response[y, reach : response.shape[1] - reach], xx, yy, xy, lobe)
 
 
-@kernel
+@inner
 def _band(out: Array, top: Array, bottom: Array) -> None:
     for x in range(len(out)):
         out[x] = bottom[x] - top[x]
 
 
-@kernel
+@inner
 def _lobes(out: Array, a: Array, b: Array, c: Array, d: Array) -> None:
     """Three stacked bands, weighted 1, −2, 1."""
     for x in range(len(out)):
         out[x] = d[x] - a[x] - 3 * (c[x] - b[x])
 
 
-@kernel
+@inner
 def _quadrants(out: Array, a: Array, b: Array, c: Array, d: Array) -> None:
     """The band below the centre row less the band above it."""
     for x in range(len(out)):
         out[x] = d[x] - c[x] - b[x] + a[x]
 
 
-@kernel
+@inner
 def _determinant(response: Array, xx: Array, yy: Array, xy: Array, lobe: int) -> None:
     """det H ≈ Dxx·Dyy − (0.9·Dxy)², each D divided by the filter's area."""
     centre = 3 * lobe // 2

@@ -5,7 +5,7 @@ import numpy as np
 from ccn_vo_common.arrays import Gray
 from pcnn_vo.features import Features
 from pcnn_vo.sight import Sight
-from pcnn_vo.stereo import row_correlations
+from pcnn_vo.stereo import search_disparities
 
 _SAMPLES = 40
 _CLEARLY_BETTER = 0.5
@@ -28,5 +28,5 @@ def late_camera(now: Sight, before: Sight) -> str | None:
 def _mismatch(left: Features | None, right: Gray | None) -> float:
     if left is None or right is None or len(left.pixels) < _SAMPLES:
         return np.inf
-    correlations = row_correlations(left.image, right, left.pixels[:: len(left.pixels) // _SAMPLES])
+    _, correlations = search_disparities(left.image, right, left.pixels[:: len(left.pixels) // _SAMPLES])
     return float(1 - np.sort(correlations)[len(correlations) // 2])

@@ -14,7 +14,7 @@ from pcnn_vo.features import Features
 from pcnn_vo.keyframe import Keyframe
 from pcnn_vo.matching import match, search_radii
 from pcnn_vo.motion import Motion, log
-from pcnn_vo.stereo import find_disparities, refine_disparities
+from pcnn_vo.stereo import SEARCH_DEVIATION_PX, refine_disparities, search_disparities
 from pcnn_vo.window import Window
 
 MIN_MATCHES = 15
@@ -148,9 +148,10 @@ class Tracker:
         return Keyframe(np.concatenate((old, points)), np.concatenate((tracked, descriptors)), left.image)
 
     def _new_landmarks(self, left: Features, right: Gray, keypoints: Array) -> tuple[Array, Array, Array]:
-        disparities, deviations_px = find_disparities(left.image, right, left.pixels[keypoints])
-        found = np.isfinite(deviations_px)
-        keypoints, disparities, deviations_px = keypoints[found], disparities[found], deviations_px[found]
-        points = projection.points_from(self._camera, left.pixels[keypoints], disparities)
-        weights = projection.weights_from(self._camera, deviations_px, deviations_px)
-        return points, weights, left.descriptors[keypoints]
+        """Most are never matched, so their disparities are not refined until they are."""
+        disparities, _ = search_disparities(left.image, right, left.pixels.take(keypoints, axis=0))
+        found = np.isfinite(disparities)
+        keypoints = keypoints[found]
+        points = projection.points_from(self._camera, left.pixels.take(keypoints, axis=0), disparities[found])
+        weights = projection.weights_from(self._camera, np.full(len(points), 0.03), SEARCH_DEVIATION_PX)
+        return points, weights, left.descriptors.take(keypoints, axis=0)

@@ -11,7 +11,7 @@ KEYFRAMES = 4
 _SOUGHT_KEYFRAMES = 2
 """A landmark is looked for until this many keyframes have missed it."""
 _OUTLIER = 16.0
-_ITERATIONS = 2
+_ITERATIONS = 1
 
 
 class Window:
