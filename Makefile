@@ -6,7 +6,7 @@ INTERFACES := src/ccn_vo_msgs ros_wheels/tf2_msgs
 .PHONY: demo test lint setup
 
 demo: setup
-	.venv/bin/python -m ccn_vo.demo "$(SOURCE)"
+	.venv/bin/python -m ccn_vo.ros.demo "source:=$(SOURCE)" $(ARGS)
 
 test: lint
 	.venv/bin/pytest --numprocesses 2 --dist loadfile

@@ -13,13 +13,14 @@ from ccn_vo_common.errors import InputError
 from ccn_vo_common.input_settings import IntakeSettings
 from ccn_vo_common.settings import AnySettings, Declaration, Settings, refuse_unknown
 from ccn_vo_common.threads import ThreadSettings
+from pcnn_vo.node_settings import FrameSettings
 from pcnn_vo.settings import OdometrySettings
 from speed_cnn.settings import SpeedSettings
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "speed_cnn": (SpeedSettings, IntakeSettings, ThreadSettings),
     "ccn_filter": (FilterSettings, ThreadSettings),
-    "pcnn_vo": (OdometrySettings, IntakeSettings, ThreadSettings),
+    "pcnn_vo": (OdometrySettings, FrameSettings, IntakeSettings, ThreadSettings),
     "player": (RecordingSettings, ThreadSettings),
 }
 """The groups of settings that each node takes."""
@@ -54,7 +55,7 @@ class Config:
         refuse_unknown({name: value}, declarations(*nodes))
         for node in nodes:
             if declaration := declarations(node).get(name):
-                self.given[node][name] = declaration.checked(name, _typed(value, declaration))
+                self.given[node][name] = declaration.checked(name, typed(value, declaration))
 
     def as_dict(self) -> dict[str, dict[str, Any]]:
         return {
@@ -100,7 +101,7 @@ def _parameters(document: Any, path: str = "") -> list[tuple[str, Any]]:
     return found
 
 
-def _typed(value: Any, declaration: Declaration) -> Any:
+def typed(value: Any, declaration: Declaration) -> Any:
     """Text as the declared type, if it reads as one. PyYAML leaves `1e-3` as text, where ROS sees a number."""
     kind = type(declaration.default)
     if not isinstance(value, str):

@@ -49,3 +49,10 @@ def quaternion_from_rotation(rotation: Array) -> Array:
     outer[3] = outer[:, 3] = skew[2, 1], skew[0, 2], skew[1, 0], 1 + trace
     row = outer[np.argmax(outer.diagonal())]
     return row / np.copysign(np.linalg.norm(row), row[3])
+
+
+def rotation_from_angles(roll: float, pitch: float, yaw: float) -> Array:
+    """Turns about the fixed x, y and z axes, in that order (REP 103)."""
+    halves = 0.5 * np.array([roll, pitch, yaw])
+    about_x, about_y, about_z = map(rotation_from_quaternion, np.c_[np.diag(np.sin(halves)), np.cos(halves)])
+    return about_z @ about_y @ about_x

@@ -1,0 +1,1 @@
+"""The player, the launch actions and the demo: the parts of this package that need ROS."""

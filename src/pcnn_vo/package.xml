@@ -1,0 +1,27 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>pcnn_vo</name>
+  <version>0.1.0</version>
+  <description>Stereo visual odometry and place recognition with pulse-coupled neural networks</description>
+  <maintainer email="maintainers@users.noreply.ccnvo.example">Ccnvo maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ccn_vo_common</exec_depend>
+  <exec_depend>ccn_vo_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,1 @@
+"""What the odometry node publishes."""
