@@ -1,0 +1,1 @@
+"""Knowing a place again: on a taught route, or from earlier in the same run."""

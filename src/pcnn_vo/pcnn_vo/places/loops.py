@@ -1,0 +1,80 @@
+"""The places of this run, and the search for one that is seen again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ccn_vo_common.arrays import Array, Transform
+from ccn_vo_common.camera import Camera
+from ccn_vo_common.geometry import invert
+from pcnn_vo.features import Features, descriptor_length
+from pcnn_vo.motion import Motion, log
+from pcnn_vo.places.pose_chain import DRIFT_PER_M, PoseChain
+from pcnn_vo.places.signature import signature, thumbnail
+from pcnn_vo.places.store import Landmarks, Places
+from pcnn_vo.places.verification import REACH, Search, find
+from pcnn_vo.relocalisation import MAX_SURPRISE
+from pcnn_vo.settings import OdometrySettings
+
+SURE_M = 1.5
+"""A position known this well cannot be mistaken for the next house of a terrace."""
+SAME_WAY = np.cos(np.radians(40))
+_SPACING, _SPACING_RAD = 0.17, np.radians(12)
+"""A new place is kept after this share of the last one's depth, or this turn."""
+_SHORTEST_LOOP = 3.0
+"""In depths: by then the view has been left behind."""
+_FEWEST_LANDMARKS = 50
+
+
+class Closure(NamedTuple):
+    anchor_s: float
+    anchor_from_camera: Motion
+    anchor_covariance: Array
+
+
+class PlaceMemory:
+    def __init__(self, camera: Camera, settings: OdometrySettings) -> None:
+        self._camera = camera
+        self.capacity = settings.place_memory_mb * 10**6 // Places.blank(1, descriptor_length(settings)).nbytes
+        self.places = Places.blank(self.capacity, descriptor_length(settings))
+        self._stamps_s, self._covariances = np.empty(self.capacity), np.empty((self.capacity, 6, 6))
+        self.count = 0
+        """How many places were ever kept."""
+        self._last_from_odom = np.eye(4)
+
+    @property
+    def stamps_s(self) -> Array:
+        return self._stamps_s[: self.count]
+
+    def offer(
+        self, stamp_s: float, odom_from_camera: Transform, covariance: Array, view: Features, landmarks: Landmarks
+    ) -> None:
+        """Keep this view if it is new enough, in place of the oldest if memory is full."""
+        moved_m, turned = np.linalg.norm(log(self._last_from_odom @ odom_from_camera).reshape(2, 3), axis=1)
+        spacing_m = _SPACING * self.places.depths_m[(self.count - 1) % self.capacity]
+        if len(landmarks.points) >= _FEWEST_LANDMARKS and (moved_m >= spacing_m or turned >= _SPACING_RAD):
+            slot = self.count % self.capacity
+            self.places.put(slot, signature(thumbnail(view.image)), landmarks)
+            self._stamps_s[slot], self._covariances[slot] = stamp_s, covariance
+            self._last_from_odom, self.count = invert(odom_from_camera), self.count + 1
+
+    def search(self, stamp_s: float, view: Features, chain: PoseChain) -> Search[Closure | None]:
+        """Only places that the uncertainty of the pose allows are tried, those most alike first."""
+        here, stamps_s = chain.pose, self.stamps_s.copy()
+        (poses, driven_m, variances), depths_m = chain.at(stamps_s), self.places.depths_m[: len(stamps_s)]
+        deviations_m = np.sqrt(variances + DRIFT_PER_M[0, 0] * driven_m)
+        near = np.linalg.norm(poses[:, :3, 3] - here[:3, 3], axis=1) < REACH * depths_m + 3 * deviations_m
+        aligned = (poses[:, :3, 2] @ here[:3, 2] > SAME_WAY) | (deviations_m > depths_m)
+        possible = near & aligned & (driven_m > _SHORTEST_LOOP * depths_m)
+        if not possible.any():
+            return None
+        ranked = self.places.most_like(signature(thumbnail(view.image)), np.arange(len(poses)))
+        candidates = ranked[possible[ranked]][:1]
+        rivals = ranked[: 0 if deviations_m[candidates[0]] < SURE_M else None]
+        sighting = yield from find(self._camera, view, self.places, poses, candidates, rivals)
+        if sighting is None or self._stamps_s[sighting.place] != stamps_s[sighting.place]:
+            return None
+        anchor_s, measured = stamps_s[sighting.place], sighting.place_from_camera.then(chain.since(stamp_s))
+        expected = chain.since(anchor_s).then(Motion(covariance=DRIFT_PER_M * driven_m[sighting.place]))
+        plausible = expected.surprise(measured) < MAX_SURPRISE
+        return Closure(anchor_s, measured, self._covariances[sighting.place].copy()) if plausible else None
