@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ccn_vo_common.arrays import Transform
+from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.frames import Calibration
 
@@ -52,8 +52,8 @@ def fitted(calibration: Calibration, width: int, height: int) -> Calibration:
     stated = (calibration.width, calibration.height)
     (x_offset, y_offset, _, _), (x_bin, y_bin) = calibration.roi, calibration.binning
     off_centre = abs(calibration.p[0, 2] / width - 0.5) > 0.3
-    # Some drivers scale the stated size for their binning, with or without the matrices.
-    if (width, height) == delivered_size(calibration) or ((width, height) == stated and x_bin > 1 and off_centre):
+    # Some drivers state the size after binning and ROI. Most of those have adapted the matrices too.
+    if (x_bin > 1 and off_centre) if (width, height) == stated else (width, height) == delivered_size(calibration):
         image_from_sensor = np.array(
             [
                 [1 / x_bin, 0.0, (0.5 - x_offset) / x_bin - 0.5],
@@ -110,7 +110,7 @@ def baseline_m(left: Calibration, right: Calibration) -> float:
     return float(_position(right)[0] - _position(left)[0])
 
 
-def _position(calibration: Calibration) -> np.ndarray:
+def _position(calibration: Calibration) -> Array:
     """x and y of the camera in the rig, in metres, from P = K [I | −position]."""
     return -calibration.p[:2, 3] / calibration.p.diagonal()[:2]
 
@@ -122,7 +122,21 @@ def _joined_by_tf(left: Calibration, right: Calibration, left_from_right: Transf
         x_axis = left_from_right[:3, 3] / length_m
         y_axis = np.cross([0.0, 0.0, 1.0], x_axis) / np.hypot(*x_axis[:2])
         rectified_from_left = np.array([x_axis, y_axis, np.cross(x_axis, y_axis)])
-        left = replace(left, r=rectified_from_left)
-        right = replace(right, r=rectified_from_left @ left_from_right[:3, :3])
-    offset = [left.p[0, 3] / left.p[0, 0] * right.p[0, 0] - right.p[0, 0] * length_m, 0.0, 0.0]
-    return left, replace(right, p=np.c_[right.p[:, :3], offset])
+        left = _turned(left, rectified_from_left, left.p)
+        right = _turned(right, rectified_from_left @ left_from_right[:3, :3], left.p)
+    p = right.p.copy()
+    p[0, 3] = -p[0, 0] * (_position(left)[0] + length_m)
+    return left, replace(right, p=p)
+
+
+def _turned(camera: Calibration, r: Array, p: Array) -> Calibration:
+    if camera.already_rectified:  # Its own lens is undone, but the turn is still to come.
+        camera = without_lens(camera)
+    return replace(camera, r=r, p=p)
+
+
+def without_lens(camera: Calibration) -> Calibration:
+    """The calibration of the images after rectification."""
+    return replace(
+        camera, k=camera.p[:, :3], d=np.zeros(5), r=np.eye(3), distortion_model="plumb_bob", already_rectified=False
+    )

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, cast
@@ -17,10 +18,13 @@ from ccn_vo_common.frames import Calibration
 
 MIN_SIDE_PX, MAX_SIDE_PX = 64, 4096
 
+_SIZE_RULE = f"each side must be from {MIN_SIDE_PX} to {MAX_SIDE_PX} px"
 _FILE_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 _GENERIC_ENCODINGS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "16UC1": "mono16", "16UC3": "bgr16"}
 # kitti2bag publishes rectified images as image_raw, beside the K and D of the raw lens.
 _RECTIFIED_TOPIC = re.compile(r"(?<![a-z])rect(ified)?(?![a-z])|kitti/camera_(gray|color)_(left|right)/")
+
+warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)  # `check_size` refuses such images.
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Decoder:
 
 def check_size(width: int, height: int, views: int = 1) -> None:
     if not (MIN_SIDE_PX <= width <= MAX_SIDE_PX * views and MIN_SIDE_PX <= height <= MAX_SIDE_PX):
-        raise InputError(f"the image is {width}x{height}; each side must be from {MIN_SIDE_PX} to {MAX_SIDE_PX} px")
+        raise InputError(f"the image is {width}x{height}; {_SIZE_RULE}")
 
 
 def _decompress(picture: Any) -> Array:
@@ -66,7 +70,9 @@ def _decompress(picture: Any) -> Array:
         raise
     except PIL.UnidentifiedImageError:
         raise InputError("the data is not a JPEG, PNG or other known image") from None
-    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
+    except PIL.Image.DecompressionBombError:
+        raise InputError(f"the image is too large; {_SIZE_RULE}") from None
+    except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"the image is corrupt: {error}") from None
     if bayer := re.match(r"bayer_[bgr]{4}", picture.format):
         return _to_gray(pixels, pixels.shape, f"{bayer[0]}{8 * pixels.itemsize}")
@@ -101,6 +107,10 @@ def stamp_ns(message: Any) -> int:
     return int(message.header.stamp.sec) * 10**9 + int(message.header.stamp.nanosec)
 
 
+def named_as_rectified(image_topic: str) -> bool:
+    return bool(_RECTIFIED_TOPIC.search(image_topic))
+
+
 def calibration_from(info: Any, image_topic: str = "") -> Calibration:
     """Read a CameraInfo. The name of the images' topic tells whether they are likely to be rectified already."""
     k, d, r, p = (np.array(getattr(info, name if hasattr(info, name) else name.upper()), float) for name in "kdrp")
@@ -115,5 +125,5 @@ def calibration_from(info: Any, image_topic: str = "") -> Calibration:
         binning=(max(info.binning_x, 1), max(info.binning_y, 1)),
         roi=(info.roi.x_offset, info.roi.y_offset, info.roi.width, info.roi.height),
         frame_id=info.header.frame_id.lstrip("/"),
-        already_rectified=bool(_RECTIFIED_TOPIC.search(image_topic)),
+        already_rectified=named_as_rectified(image_topic),
     )

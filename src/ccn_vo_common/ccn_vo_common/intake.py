@@ -34,7 +34,8 @@ class Intake:
         self._settings = settings or IntakeSettings()
         left = completed(left)
         self._cameras = (left,) if right is None else as_pair(left, completed(right), left_from_right)
-        self.already_rectified = {"always": False, "never": True}.get(self._settings.rectify, left.already_rectified)
+        believed = self._cameras[0].already_rectified
+        self.already_rectified = {"always": False, "never": True}.get(self._settings.rectify, believed)
         self.confirmed = right is None
         self._shape: tuple[int, ...] = ()
         self._faulty_pairs = 0

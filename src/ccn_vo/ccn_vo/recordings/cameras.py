@@ -33,7 +33,7 @@ def partner(left: str, names: Collection[str]) -> str | None:
 def choose_cameras(names: Collection[str], settings: RecordingSettings, usual: Collection[str] = ()) -> list[str]:
     """One name or two. Without a setting, the choice is among the `usual` names, and a pair goes before the rest."""
     if settings.left_image:
-        left = _named(settings.left_image, names, "--left-image")
+        left = named(settings.left_image, names, "--left-image")
     else:
         usual = usual or names
         candidates = [name for name in usual if partner(name, names)] or list(usual)
@@ -44,13 +44,13 @@ def choose_cameras(names: Collection[str], settings: RecordingSettings, usual: C
         left = candidates[0]
     if settings.right_image == "none" or settings.side_by_side:
         return [left]
-    right = _named(settings.right_image, names, "--right-image") if settings.right_image else partner(left, names)
+    right = named(settings.right_image, names, "--right-image") if settings.right_image else partner(left, names)
     if right == left:
         raise InputError(f"--left-image and --right-image both name {left}")
     return [left, right] if right else [left]
 
 
-def _named(wanted: str, names: Collection[str], option: str) -> str:
+def named(wanted: str, names: Collection[str], option: str) -> str:
     for name in (wanted.strip("/"), f"{wanted.strip('/')}/compressed"):
         if found := [each for each in names if each.strip("/") == name]:
             return found[0]

@@ -44,7 +44,7 @@ def stream_of(sides: Sequence[Sequence[tuple[int, Path]]], within_ms: float, ski
         for side, files in enumerate(sides)
     ]
     pictures = list(interleaved(each_side))
-    return Stream(lambda: pictures, within_ms, skipped)
+    return Stream(lambda: pictures, len(sides), within_ms, skipped)
 
 
 def _load(path: Path) -> Compressed:

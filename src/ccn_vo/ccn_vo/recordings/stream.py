@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ccn_vo.recordings.recording import Recording
@@ -24,6 +25,12 @@ class Picture(NamedTuple):
     label: str
     load: Callable[[], Any]
     """Gives something that `Decoder` takes, or raises InputError."""
+
+
+def mono8(image: Gray) -> SimpleNamespace:
+    """An array with the fields of a `sensor_msgs/Image`."""
+    (height, width), data = image.shape, image.ravel()
+    return SimpleNamespace(height=height, width=width, encoding="mono8", is_bigendian=0, step=width, data=data)
 
 
 def note(skipped: list[str], line: str) -> None:
@@ -48,6 +55,7 @@ class Stream:
     """The `frames` of a recording that can also give its pictures as they are stored."""
 
     pictures: Callable[[], Iterable[Picture]]
+    sides: int
     within_ms: float
     skipped: list[str] = field(default_factory=list)
 
@@ -94,7 +102,7 @@ class Stream:
                 note(self.skipped, f"{picture.label}: its stamp is repeated or out of order")
 
     def _paired(self) -> Iterator[Pair[Picture]]:
-        pairer: Pairer[Picture] = Pairer(self.within_ms * 1e6, _RECORDED_SKEW_FRAMES)
+        pairer: Pairer[Picture] = Pairer(self.within_ms * 1e6, _RECORDED_SKEW_FRAMES * (self.sides - 1))
         for picture in self.pictures():
             yield from pairer.push(picture.side, picture.stamp_ns, picture)
             if pairer.problem:
