@@ -9,7 +9,7 @@ import numpy as np
 from ccn_filter.design import Gains
 from ccn_filter.dynamics import advance, shifted
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.speed import Histogram, inside, read_peak
+from ccn_vo_common.speed import Histogram, inside, read_peak, rebinned
 
 
 @dataclass(frozen=True)
@@ -77,5 +77,5 @@ class Network:
         return Network(self.bins, shifted(self.v, by_bins), self.v_sum)
 
     def rebinned(self, bins: Bins) -> "Network":
-        v = np.diff(np.interp(bins.edges, self.bins.edges, np.r_[0.0, self.v.cumsum()]))
+        v = rebinned(Histogram(self.bins.edges, self.v), bins.edges).values
         return Network(bins, v, float(v.sum()))

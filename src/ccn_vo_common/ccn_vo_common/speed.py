@@ -86,3 +86,9 @@ def inside(speed_mps: float, low_mps: float, high_mps: float) -> float:
     """The nearest speed in a bin, far enough from its edges to stay there in single precision."""
     margin = 1e-4 * (high_mps - low_mps)
     return min(max(speed_mps, low_mps + margin), high_mps - margin)
+
+
+def rebinned(histogram: Histogram, bin_edges: Array) -> Histogram:
+    """The same evidence on other bins. What lies outside them is dropped."""
+    below = np.interp(bin_edges, histogram.bin_edges, np.r_[0.0, np.cumsum(histogram.values)])
+    return Histogram(bin_edges, np.diff(below).clip(min=0.0))

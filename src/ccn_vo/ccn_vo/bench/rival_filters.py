@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ccn_vo_common.arrays import Array
 from ccn_vo_common.speed import Histogram, Peak, read_peak
 
 
@@ -22,6 +23,16 @@ class Reading:
     def trusted(self, least_strength: float, widest_mps: float) -> Peak | None:
         peak = self.peak
         return peak if peak and peak.strength >= least_strength and peak.variance <= widest_mps**2 else None
+
+
+def readings_of(stamps_s: Array, histograms: Sequence[Histogram]) -> list[Reading]:
+    intervals_s = np.diff(stamps_s, prepend=stamps_s[0] - 0.1).tolist()
+    return list(map(Reading, intervals_s, histograms, map(read_peak, histograms)))
+
+
+def unfiltered(readings: Sequence[Reading]) -> Iterator[float]:
+    """The latest speed that any histogram stated."""
+    return causal_median(readings, 1, least_strength=0.0, widest_mps=math.inf)
 
 
 def exponential(readings: Sequence[Reading], time_s: float, **trust: float) -> Iterator[float]:
@@ -108,14 +119,14 @@ RIVALS: dict[str, tuple[Callable[..., Iterator[float]], Ladders]] = {
 """Each filter, and the values of each parameter that tuning tries."""
 
 
-def tuned(error: Callable[[dict[str, float]], float], ladders: Ladders) -> dict[str, float]:
-    """The parameters with the least error, found by trying every rung of one ladder at a time until none helps."""
-    errors: dict[tuple[float, ...], float] = {}
+def tuned(errors: Callable[[dict[str, float]], Array], ladders: Ladders) -> dict[str, float]:
+    """The parameters with the least mean error: every rung of one ladder at a time is tried, until none helps."""
+    means: dict[tuple[float, ...], float] = {}
 
     def remembered(parameters: dict[str, float]) -> float:
-        if (key := tuple(parameters.values())) not in errors:
-            errors[key] = error(parameters)
-        return errors[key]
+        if (key := tuple(parameters.values())) not in means:
+            means[key] = float(errors(parameters).mean())
+        return means[key]
 
     best, before = {name: rungs[len(rungs) // 2] for name, rungs in ladders.items()}, None
     while best != before:
