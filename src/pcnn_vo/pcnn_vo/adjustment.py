@@ -1,37 +1,50 @@
 """Bundle adjustment of a few stereo views, with the landmarks eliminated by the Schur complement."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ccn_vo_common.arrays import Array
 from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import cholesky
-from pcnn_vo.projection import COLUMNS, POINT, RESIDUAL, linearise, nudge, product
+from pcnn_vo.projection import BIAS_AND_RESIDUAL, COLUMNS, POINT, POSE, RESIDUAL, add_product, linearise, nudge
 
 _CAUCHY_SCALE_SQUARED = 4.0
+_BOTH = (0, 1)
 _POSE_DAMPING = 1e2
 """Keeps the system solvable when a view shares no landmark with the others."""
 
 
-def adjust(
-    camera_from_world: Array, landmarks: Array, observed: Array, weights: Array, iterations: int
-) -> tuple[Array, Array]:
-    """Refine all poses but the first, and the homogeneous landmarks, in place.
+@dataclass(frozen=True)
+class Fit:
+    errors: Array
+    """Each measurement's squared weighted residual."""
+    information: Array
+    """Of small motions on the left of all poses but the first."""
+    bias: float
+    """What seems to be added to every measured 1/z ..."""
+    bias_information: float
+    """... and the inverse variance of that, with poses and landmarks free."""
 
-    `observed` and `weights` have a row per landmark and a column per view. Returns each measurement's squared
-    weighted residual, and the information matrix of small motions on the left of the refined poses.
+
+def adjust(camera_from_world: Array, landmarks: Array, observed: Array, weights: Array) -> Fit:
+    """One Gauss–Newton step for all poses but the first, and for the homogeneous landmarks, in place.
+
+    `observed` and `weights` have a row per landmark and a column per view.
     """
-    views = len(camera_from_world)
+    size = 6 * len(camera_from_world)
+    system = np.zeros((size + 2, size + 2))
+    _reduce(system, camera_from_world, _relative(camera_from_world), landmarks, observed, weights)
+    information = np.where(np.tri(size - 6, dtype=bool), system[6:size, 6:size], system[6:size, 6:size].T)
+    information += _POSE_DAMPING * np.eye(size - 6)
+    bias_row, gradient = system[size:, 6:size]
+    per_bias, steps = np.linalg.solve(information, system[size:, 6:size].T).T
+    for pose, step in zip(camera_from_world[1:], steps.reshape(-1, 6).copy(), strict=True):
+        nudge(pose, step)
     errors = np.zeros(weights.shape[:2])
-    for _ in range(iterations):
-        hessian, gradient = np.zeros((views, views, 6, 6)), np.zeros((views, 6))
-        _reduce(hessian, gradient, camera_from_world, _relative(camera_from_world), landmarks, observed, weights)
-        lower = np.tril(hessian.transpose(0, 2, 1, 3).reshape(6 * views, -1)[6:, 6:], -1)
-        information = lower + lower.T + np.diag(np.einsum("iijj->ij", hessian)[1:].ravel() + _POSE_DAMPING)
-        steps = np.linalg.solve(information, gradient[1:].ravel()).reshape(-1, 6)
-        for pose, step in zip(camera_from_world[1:], steps, strict=True):
-            nudge(pose, step)
-        _triangulate(errors, camera_from_world, _relative(camera_from_world), landmarks, observed, weights)
-    return errors, information
+    _triangulate(errors, camera_from_world, _relative(camera_from_world), landmarks, observed, weights)
+    bias_information = max(system[size, size] - bias_row @ per_bias, 1e-9)
+    return Fit(errors, information, (system[size + 1, size] - gradient @ per_bias) / bias_information, bias_information)
 
 
 def _relative(camera_from_world: Array) -> Array:
@@ -52,31 +65,26 @@ def _views_of(seen: Array, weights: Array, landmark: int, views: int) -> int:
 def _linearise_landmark(
     rows: Array,
     robust: Array,
-    hessian: Array,
-    gradient: Array,
+    own: Array,
     seen: Array,
     relative: Array,
     point: tuple[float, float, float],
     observed: Array,
     weights: Array,
 ) -> None:
-    """Each view's rows and Cauchy weight, and the landmark's own normal equations V·δ = g, with V factored.
+    """Each view's rows and Cauchy weight, and the landmark's own block V, factored.
 
     The landmark is a point of the last view that saw it.
     """
     for a in range(3):
-        gradient[a] = 0.0
         for b in range(3):
-            hessian[a, b] = 1e-3 * (a == b)
+            own[a, b] = 1e-3 * (a == b)
     for k in range(len(seen)):
         view = seen[k]
         error = linearise(rows[k], relative[view, seen[-1]], point, observed[view], weights[view])
         robust[k] = 1.0 / (1.0 + error / _CAUCHY_SCALE_SQUARED)
-        for a in range(3):
-            gradient[a] += robust[k] * product(rows[k], POINT + a, RESIDUAL)
-            for b in range(a + 1):
-                hessian[a, b] += robust[k] * product(rows[k], POINT + a, POINT + b)
-    cholesky.factor(hessian)
+        add_product(own, (0, 0), rows[k], POINT, rows[k], POINT, robust[k])
+    cholesky.factor(own)
 
 
 @inner
@@ -90,43 +98,44 @@ def _as_point(camera_from_world: Array, landmark: Array) -> tuple[float, float, 
 
 
 @kernel
-def _reduce(
-    hessian: Array, gradient: Array, poses: Array, relative: Array, landmarks: Array, observed: Array, weights: Array
-) -> None:
-    """The poses' normal equations, U − W·V⁻¹·Wᵀ and g − W·V⁻¹·g_landmark, on and below the diagonal of blocks."""
+def _reduce(system: Array, poses: Array, relative: Array, landmarks: Array, observed: Array, weights: Array) -> None:
+    """The lower triangle of JᵀJ − W·V⁻¹·Wᵀ, where J has six columns a pose, then the bias's, then the residual."""
     seen, robust = np.empty(len(poses) + 1, np.int64), np.empty(len(poses))
     rows, couplings = np.empty((len(poses), 3, COLUMNS)), np.empty((len(poses), 3, 6))
-    own, pull = np.empty((3, 3)), np.empty(3)
+    own, shared = np.empty((3, 3)), np.empty((3, 2))
+    last = len(system) - 2
     for i in range(len(landmarks)):
         count = _views_of(seen, weights, i, len(poses))
         if count < 2:
             continue
         point = _as_point(poses[seen[count - 1]], landmarks[i])
-        _linearise_landmark(rows, robust, own, pull, seen[:count], relative, point, observed[i], weights[i])
-        cholesky.whiten(own, pull)
+        _linearise_landmark(rows, robust, own, seen[:count], relative, point, observed[i], weights[i])
+        shared.fill(0.0)
         for k in range(count):
-            view = seen[k]
-            for a in range(6):  # The couplings are L⁻¹·Wᵀ, where V = L·Lᵀ.
-                p = robust[k] * product(rows[k], a, POINT) * own[0, 0]
-                q = (robust[k] * product(rows[k], a, POINT + 1) - own[1, 0] * p) * own[1, 1]
-                r = (robust[k] * product(rows[k], a, POINT + 2) - own[2, 0] * p - own[2, 1] * q) * own[2, 2]
-                couplings[k, 0, a], couplings[k, 1, a], couplings[k, 2, a] = p, q, r
-                gradient[view, a] += robust[k] * product(rows[k], a, RESIDUAL) - p * pull[0] - q * pull[1] - r * pull[2]
-            if view == 0:
-                continue
-            _add_product(hessian[view, view], rows[k], rows[k], robust[k])
-            for m in range(k + 1):
-                if seen[m] > 0:
-                    _add_product(hessian[view, seen[m]], couplings[k], couplings[m], -1.0)
+            add_product(shared, (0, 0), rows[k], POINT, rows[k], BIAS_AND_RESIDUAL, robust[k])
+            add_product(system, (last, last), rows[k], BIAS_AND_RESIDUAL, rows[k], BIAS_AND_RESIDUAL, robust[k])
+        _whiten_columns(own, shared)
+        add_product(system, (last, last), shared, _BOTH, shared, _BOTH, -1.0)
+        first_free = 1 if seen[0] == 0 else 0
+        for k in range(first_free, count):
+            at, coupling = 6 * seen[k], couplings[k]
+            coupling.fill(0.0)
+            add_product(coupling, (0, 0), rows[k], POINT, rows[k], POSE, robust[k])
+            _whiten_columns(own, coupling)
+            add_product(system, (at, at), rows[k], POSE, rows[k], POSE, robust[k])
+            add_product(system, (last, at), rows[k], BIAS_AND_RESIDUAL, rows[k], POSE, robust[k])
+            add_product(system, (last, at), shared, _BOTH, coupling, POSE, -1.0)
+            for m in range(first_free, k + 1):
+                add_product(system, (at, 6 * seen[m]), coupling, POSE, couplings[m], POSE, -1.0)
 
 
 @inner
-def _add_product(block: Array, left: Array, right: Array, weight: float) -> None:
-    """block += weight·leftᵀ·right, over the six columns of a pose."""
-    for b in range(6):
-        p, q, r = weight * right[0, b], weight * right[1, b], weight * right[2, b]
-        for a in range(6):
-            block[a, b] += left[0, a] * p + left[1, a] * q + left[2, a] * r
+def _whiten_columns(own: Array, block: Array) -> None:
+    """W ← L⁻¹·W, where V = L·Lᵀ, so that W·V⁻¹·Wᵀ becomes a plain product."""
+    for a in range(block.shape[1]):
+        p = block[0, a] = block[0, a] * own[0, 0]
+        q = block[1, a] = (block[1, a] - own[1, 0] * p) * own[1, 1]
+        block[2, a] = (block[2, a] - own[2, 0] * p - own[2, 1] * q) * own[2, 2]
 
 
 @kernel
@@ -135,14 +144,18 @@ def _triangulate(
 ) -> None:
     """One Gauss–Newton step for each landmark, with the poses held, and the residuals that it leaves."""
     seen, robust = np.empty(len(poses) + 1, np.int64), np.empty(len(poses))
-    rows, own, step = np.empty((len(poses), 3, COLUMNS)), np.empty((3, 3)), np.empty(3)
+    rows, own, pull = np.empty((len(poses), 3, COLUMNS)), np.empty((3, 3)), np.empty((1, 3))
     for i in range(len(landmarks)):
         count = _views_of(seen, weights, i, len(poses))
         if count == 0:
             continue
         pose = poses[seen[count - 1]]
         point = _as_point(pose, landmarks[i])
-        _linearise_landmark(rows, robust, own, step, seen[:count], relative, point, observed[i], weights[i])
+        _linearise_landmark(rows, robust, own, seen[:count], relative, point, observed[i], weights[i])
+        pull.fill(0.0)
+        for k in range(count):
+            add_product(pull, (0, 0), rows[k], RESIDUAL, rows[k], POINT, robust[k])
+        step = pull[0]
         cholesky.solve(own, step)
         inverse_depth = point[2] + step[2]
         x, y = point[0] + step[0] - pose[0, 3] * inverse_depth, point[1] + step[1] - pose[1, 3] * inverse_depth
@@ -150,7 +163,8 @@ def _triangulate(
             landmarks[i, a] = pose[0, a] * x + pose[1, a] * y + pose[2, a] * (1.0 - pose[2, 3] * inverse_depth)
         landmarks[i, 3] = inverse_depth
         for k in range(count):
-            errors[i, seen[k]] = 0.0
             for axis in range(3):
-                change = rows[k, axis, POINT] * step[0] + rows[k, axis, POINT + 1] * step[1]
-                errors[i, seen[k]] += (rows[k, axis, RESIDUAL] - change - rows[k, axis, POINT + 2] * step[2]) ** 2
+                left = rows[k, axis, RESIDUAL[0]]
+                for a in range(3):
+                    left -= rows[k, axis, POINT[a]] * step[a]
+                errors[i, seen[k]] += left * left

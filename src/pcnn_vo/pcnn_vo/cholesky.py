@@ -21,19 +21,13 @@ def factor(matrix: Array) -> None:
 
 
 @inner
-def whiten(factored: Array, vector: Array) -> None:
-    """b ← L⁻¹·b"""
+def solve(factored: Array, vector: Array) -> None:
+    """b ← A⁻¹·b"""
     for i in range(len(factored)):
         rest = vector[i]
         for k in range(i):
             rest -= factored[i, k] * vector[k]
         vector[i] = rest * factored[i, i]
-
-
-@inner
-def solve(factored: Array, vector: Array) -> None:
-    """b ← A⁻¹·b"""
-    whiten(factored, vector)
     for i in range(len(factored) - 1, -1, -1):
         rest = vector[i]
         for k in range(i + 1, len(factored)):

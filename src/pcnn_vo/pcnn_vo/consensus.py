@@ -7,7 +7,7 @@ from ccn_vo_common.geometry import invert
 from ccn_vo_common.jit import inner, kernel
 from pcnn_vo import cholesky
 from pcnn_vo.motion import Motion
-from pcnn_vo.projection import COLUMNS, RESIDUAL, linearise, nudge, product, transfer
+from pcnn_vo.projection import COLUMNS, POSE, RESIDUAL, add_product, linearise, nudge, transfer
 
 _HALF_PLAUSIBLE = 30.0
 """A motion at this squared Mahalanobis distance from the guess needs twice the support."""
@@ -71,7 +71,8 @@ def _fit(
     iterations: int,
 ) -> None:
     """Gauss–Newton on the chosen matches and the guess, from which the pose has come by `departure`."""
-    rows, hessian, step = np.empty((3, COLUMNS)), np.empty((6, 6)), np.empty(6)
+    rows, hessian, gradient = np.empty((3, COLUMNS)), np.empty((6, 6)), np.empty((1, 6))
+    step = gradient[0]
     for _ in range(iterations):
         for a in range(6):
             step[a] = 0.0
@@ -80,10 +81,8 @@ def _fit(
                 step[a] -= information[a, b] * departure[b]
         for i in chosen:
             linearise(rows, pose, (points[i, 0], points[i, 1], points[i, 2]), observed[i], weights)
-            for a in range(6):
-                step[a] += product(rows, a, RESIDUAL)
-                for b in range(6):
-                    hessian[a, b] += product(rows, a, b)
+            add_product(gradient, (0, 0), rows, RESIDUAL, rows, POSE, 1.0)
+            add_product(hessian, (0, 0), rows, POSE, rows, POSE, 1.0)
         cholesky.factor(hessian)
         cholesky.solve(hessian, step)
         nudge(pose, step)

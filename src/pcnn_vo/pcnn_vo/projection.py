@@ -10,8 +10,9 @@ from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.camera import Camera, StereoCamera
 from ccn_vo_common.jit import inner, kernel
 
-POSE, POINT, RESIDUAL, COLUMNS = 0, 6, 9, 10
-"""Where each block of a linearised measurement begins."""
+# The columns of a linearised measurement.
+POSE, POINT, BIAS_AND_RESIDUAL, RESIDUAL = (0, 1, 2, 3, 4, 5), (6, 7, 8), (9, 10), (10,)
+COLUMNS = 11
 
 _DEVIATION_GAIN, _DEVIATION_FLOOR_PX = 2.0, 0.1
 """Neighbouring pixels' errors are not independent, and no surface is quite a plane."""
@@ -79,9 +80,9 @@ def transfer(b_from_a: Array, x: float, y: float, inverse_depth: float) -> tuple
 def linearise(
     rows: Array, b_from_a: Array, point: tuple[float, float, float], observed: Array, weights: Array
 ) -> float:
-    """Fill the 3 weighted rows [∂/∂pose | ∂/∂point | observed − predicted], and return the squared residual.
+    """Fill the 3 weighted rows [∂/∂pose | ∂/∂point | ∂/∂bias | observed − predicted], and return the squared residual.
 
-    The pose changes by a small motion on the left of `b_from_a`.
+    The pose changes by a small motion on the left of `b_from_a`, and the bias adds to 1/z.
     """
     x, y, d, scale = transfer(b_from_a, point[0], point[1], point[2])
     by_pose = (
@@ -93,20 +94,35 @@ def linearise(
         rows[0, k], rows[1, k], rows[2, k] = by_pose[0][k], by_pose[1][k], by_pose[2][k]
     for k in range(3):
         column = k + k // 2
-        rows[0, POINT + k] = scale * (b_from_a[0, column] - x * b_from_a[2, column])
-        rows[1, POINT + k] = scale * (b_from_a[1, column] - y * b_from_a[2, column])
-        rows[2, POINT + k] = scale * (k // 2 - d * b_from_a[2, column])
-    rows[0, RESIDUAL], rows[1, RESIDUAL], rows[2, RESIDUAL] = observed[0] - x, observed[1] - y, observed[2] - d
+        rows[0, POINT[k]] = scale * (b_from_a[0, column] - x * b_from_a[2, column])
+        rows[1, POINT[k]] = scale * (b_from_a[1, column] - y * b_from_a[2, column])
+        rows[2, POINT[k]] = scale * (k // 2 - d * b_from_a[2, column])
+    bias, residual = BIAS_AND_RESIDUAL
+    rows[0, bias], rows[1, bias], rows[2, bias] = 0.0, 0.0, 1.0
+    rows[0, residual], rows[1, residual], rows[2, residual] = observed[0] - x, observed[1] - y, observed[2] - d
     for axis in range(3):
         for k in range(COLUMNS):
             rows[axis, k] *= weights[axis]
-    return rows[0, RESIDUAL] ** 2 + rows[1, RESIDUAL] ** 2 + rows[2, RESIDUAL] ** 2
+    return rows[0, residual] ** 2 + rows[1, residual] ** 2 + rows[2, residual] ** 2
 
 
 @inner
-def product(rows: Array, a: int, b: int) -> float:
-    """One entry of JᵀJ or Jᵀr."""
-    return rows[0, a] * rows[0, b] + rows[1, a] * rows[1, b] + rows[2, a] * rows[2, b]
+def add_product(
+    total: Array,
+    corner: tuple[int, int],
+    left: Array,
+    left_columns: tuple[int, ...],
+    right: Array,
+    right_columns: tuple[int, ...],
+    weight: float,
+) -> None:
+    """Add weight·leftᵀ·right, of these adjacent columns of three rows, to the block of `total` at `corner`."""
+    for a in range(len(left_columns)):
+        i, row = np.uintp(left_columns[0] + a), np.uintp(corner[0] + a)
+        p, q, r = weight * left[0, i], weight * left[1, i], weight * left[2, i]
+        for b in range(len(right_columns)):
+            j = np.uintp(right_columns[0] + b)
+            total[row, np.uintp(corner[1] + b)] += p * right[0, j] + q * right[1, j] + r * right[2, j]
 
 
 @kernel

@@ -56,8 +56,9 @@ def register(
     weight = projection.weights_from(camera, np.full(1, deviation_px / 2), np.full(1, 0.1))
     weights = np.tile(weight.astype(np.float32), (len(observed), 2, 1))
     poses, landmarks = np.array([np.eye(4), invert(transform)]), projection.homogeneous(later[agrees]) @ transform.T
-    _, information = adjust(poses, landmarks, observed, weights, 4)
-    motion = Motion(invert(poses[1]), 4 * np.linalg.inv(information))
+    for _ in range(4):
+        fit = adjust(poses, landmarks, observed, weights)
+    motion = Motion(invert(poses[1]), 4 * np.linalg.inv(fit.information))
     return (motion, agrees) if guess.surprise(motion) < MAX_SURPRISE else None
 
 

@@ -9,13 +9,14 @@ from ccn_vo_common.camera import StereoCamera
 from ccn_vo_common.geometry import invert
 from pcnn_vo import projection
 from pcnn_vo.alignment import ANY_WARP, align
+from pcnn_vo.bias import DisparityBias
 from pcnn_vo.consensus import find_consensus
 from pcnn_vo.features import Features
 from pcnn_vo.keyframe import Keyframe
 from pcnn_vo.matching import match, search_radii
 from pcnn_vo.motion import Motion, log
 from pcnn_vo.stereo import SEARCH_DEVIATION_PX, refine_disparities, search_disparities
-from pcnn_vo.window import Window
+from pcnn_vo.window import OUTLIER, Window
 
 MIN_MATCHES = 15
 _MIN_LANDMARKS = 30
@@ -50,6 +51,7 @@ class _Matches:
 class Tracker:
     def __init__(self, camera: StereoCamera) -> None:
         self._camera = camera
+        self._bias = DisparityBias(camera)
         self._window: Window | None = None
         self._world_from_fix = np.eye(4)
 
@@ -76,12 +78,13 @@ class Tracker:
         points, weights = self._measure(window, left, right, camera_from_world, matches)
         if np.count_nonzero(weights[:, 2]) < MIN_MATCHES / 2:
             return None
-        camera_from_world, covariance, fits = window.adjust(camera_from_world, matches.landmarks, points, weights)
-        matches = matches[fits]
+        camera_from_world, fit, errors = window.adjust(camera_from_world, matches.landmarks, points, weights)
+        matches = matches[errors < OUTLIER]
         if len(matches.pixels) < MIN_MATCHES:
             return None
 
         world_from_camera = invert(camera_from_world)
+        covariance = np.linalg.inv(fit.information[-6:, -6:]) * max(np.median(errors), 0.05)
         motion = Motion(invert(self._world_from_fix) @ world_from_camera, _COVARIANCE_GAIN * covariance)
         self._world_from_fix = world_from_camera
         landmarks = window.landmarks[matches.landmarks]
@@ -91,6 +94,7 @@ class Tracker:
         keyframe = None
         if moved or len(points) < _MIN_LANDMARKS * 2:
             keyframe = self._add_keyframe(window, left, right, camera_from_world, matches, points)
+            window.observed[..., 2] -= self._bias.learn(fit)
         return Fix(motion, np.hstack((before, matches.pixels)), points, keyframe)
 
     def _find_still_world(self, window: Window, left: Features, guess: Motion) -> tuple[Transform, _Matches] | None:
@@ -133,9 +137,9 @@ class Tracker:
         self, window: Window, left: Features, right: Gray, camera_from_world: Transform, matches: _Matches
     ) -> tuple[Array, Array]:
         expected = projection.project(camera_from_world, window.landmarks[matches.landmarks])[0]
-        guesses = projection.disparities_of(self._camera, expected)
+        guesses = projection.disparities_of(self._camera, expected) + self._bias.pixels
         disparities, deviations_px = refine_disparities(left.image, right, matches.pixels, guesses)
-        points = projection.points_from(self._camera, matches.pixels, disparities)
+        points = projection.points_from(self._camera, matches.pixels, disparities - self._bias.pixels)
         return points, projection.weights_from(self._camera, matches.deviations_px, deviations_px)
 
     def _add_keyframe(
@@ -152,6 +156,8 @@ class Tracker:
         disparities, _ = search_disparities(left.image, right, left.pixels.take(keypoints, axis=0))
         found = np.isfinite(disparities)
         keypoints = keypoints[found]
-        points = projection.points_from(self._camera, left.pixels.take(keypoints, axis=0), disparities[found])
+        points = projection.points_from(
+            self._camera, left.pixels.take(keypoints, axis=0), disparities[found] - self._bias.pixels
+        )
         weights = projection.weights_from(self._camera, np.full(len(points), 0.03), SEARCH_DEVIATION_PX)
         return points, weights, left.descriptors.take(keypoints, axis=0)

@@ -4,14 +4,13 @@ import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray, Transform
 from ccn_vo_common.geometry import invert
-from pcnn_vo.adjustment import adjust
+from pcnn_vo.adjustment import Fit, adjust
 from pcnn_vo.projection import homogeneous
 
 KEYFRAMES = 4
 _SOUGHT_KEYFRAMES = 2
 """A landmark is looked for until this many keyframes have missed it."""
-_OUTLIER = 16.0
-_ITERATIONS = 1
+OUTLIER = 16.0
 
 
 class Window:
@@ -38,21 +37,19 @@ class Window:
 
     def adjust(
         self, camera_from_world: Transform, matched: Array, points: Array, weights: Array
-    ) -> tuple[Transform, Array, Array]:
+    ) -> tuple[Transform, Fit, Array]:
         """Adjust the window together with the current frame, which saw the landmarks `matched` as `points`.
 
-        Returns its pose, that pose's covariance given the keyframes, and which of its measurements fit.
+        Returns its pose, the fit, and the squared weighted residual of each of its measurements.
         """
         current = len(self)
         self.weights[:, current] = 0
         self.observed[matched, current], self.weights[matched, current] = points, weights
         poses = np.concatenate((self.camera_from_world, [camera_from_world]))
-        errors, information = adjust(poses, self.landmarks, self.observed, self.weights, _ITERATIONS)
-        self.camera_from_world = poses[:-1]
-        fits = errors[matched, current] < _OUTLIER
-        self.weights[matched[~fits], current] = 0
-        covariance = np.linalg.inv(information[-6:, -6:]) * max(np.median(errors[matched, current]), 0.05)
-        return poses[-1], covariance, fits
+        fit = adjust(poses, self.landmarks, self.observed, self.weights)
+        self.camera_from_world, errors = poses[:-1], fit.errors[matched, current]
+        self.weights[matched[errors >= OUTLIER], current] = 0
+        return poses[-1], fit, errors
 
     def add_keyframe(
         self, image: Gray, camera_from_world: Transform, points: Array, weights: Array, descriptors: Array
