@@ -40,20 +40,21 @@ class MatchedTruth:
 
 def match_truth(run: Run, truth: Truth | Run | None) -> MatchedTruth:
     """Match by stamp where both sides have stamps, and else row by row."""
-    if isinstance(truth, Run) and truth.stamps_ns is not None:
+    if isinstance(truth, Run):
+        if truth.stamps_ns is None:
+            return _by_row(run, truth.poses, has_orientation=True)
         truth = Truth(truth.stamps_ns, truth.poses, None)
-    if run.stamps_ns is not None and not isinstance(truth, Run):
-        oriented = truth is not None and truth.has_orientation
-        return MatchedTruth(poses_at(truth, run.stamps_ns), speeds_at(truth, run.stamps_ns), oriented)
-    true_poses = truth.world_from_camera if isinstance(truth, Truth) else truth and truth.poses
-    counts = [0 if poses is None else len(poses) for poses in (run.poses, true_poses)]
-    if true_poses is None or counts[0] != counts[1]:
-        raise InputError(
-            f"without stamps, poses are matched by row, but the run has {counts[0]} and the truth {counts[1]}"
-        )
-    return MatchedTruth(
-        true_poses, np.full(counts[0], np.nan), isinstance(truth, Run) or bool(truth and truth.has_orientation)
-    )
+    has_orientation = truth is not None and truth.has_orientation
+    if run.stamps_ns is None:
+        return _by_row(run, truth.world_from_camera if truth else None, has_orientation)
+    return MatchedTruth(poses_at(truth, run.stamps_ns), speeds_at(truth, run.stamps_ns), has_orientation)
+
+
+def _by_row(run: Run, true_poses: Array | None, has_orientation: bool) -> MatchedTruth:
+    ours, theirs = (0 if poses is None else len(poses) for poses in (run.poses, true_poses))
+    if true_poses is None or ours != theirs:
+        raise InputError(f"poses without stamps are matched by row, but the run has {ours} and the truth {theirs}")
+    return MatchedTruth(true_poses, np.full(ours, np.nan), has_orientation)
 
 
 def evaluate(run: Run, truth: MatchedTruth) -> dict[str, float]:

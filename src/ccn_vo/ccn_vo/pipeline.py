@@ -50,12 +50,13 @@ def _read_ahead(frames: Iterator[Frame], reader: ThreadPoolExecutor) -> Iterator
 class _Pipeline:
     def __init__(self, recording: Recording, config: Config) -> None:
         self._recording, self._camera, stereo = recording, recording.camera, recording.stereo
+        settings = config.get(OdometrySettings)
         self._given_height_m = config.get(SpeedSettings).camera_height or recording.camera_height_m
         if stereo is None and not self._given_height_m:
             raise InputError(f"{NO_HEIGHT} (--camera-height)")
-        if stereo is None and config.get(OdometrySettings).route:
+        if stereo is None and settings.route:
             raise InputError(f"a route needs a stereo pair, but {recording.name} has one camera")
-        self._odometry = stereo and Odometry(stereo, config.get(OdometrySettings), recording.base_from_camera)
+        self._odometry = Odometry(stereo, settings, recording.base_from_camera) if stereo else None
         self._estimator = SpeedEstimator(config.get(SpeedSettings))
         self._filter = SpeedFilter(config.get(FilterSettings))
         self._cores = [core for core in (self._odometry, self._estimator, self._filter) if core]

@@ -11,18 +11,22 @@ from ccn_vo.bench import BenchContext, Table
 from ccn_vo.bench.clips import SEQUENCES, largest_offset_mm, poses_of, preloaded, stamps_ns, stereo_of, track
 from ccn_vo.bench.process import python_cost
 from ccn_vo.recordings.recording import Recording
-from ccn_vo.render import DriveSpec, pinhole, render_drive
+from ccn_vo.render import DriveSpec, hard_kilometre, pinhole, render_drive
 from ccn_vo.truth import poses_at, speeds_at
 from ccn_vo_common.arrays import Array
 from pcnn_vo import OdometrySettings
 from pcnn_vo.result import OdometryResult
 
-HARD = DriveSpec(length_m=1000.0, noise=4.0, exposure=0.3, traffic=3.0)
 RENDERED = {
-    "town, 1 km": replace(HARD, seed=301),
-    "highway, 1 km": replace(HARD, seed=302, route="highway", speed_mps=20.0),
+    "town A, 1 km": hard_kilometre(301),
+    "town B, 1 km": hard_kilometre(302),
     "800×600, 12 cm baseline, 20 Hz, 300 m": replace(
-        HARD, seed=303, length_m=300.0, camera=pinhole(800, 600, 621.0), baseline_m=0.12, rate_hz=20.0, height_m=1.4
+        hard_kilometre(303),
+        length_m=300.0,
+        camera=pinhole(800, 600, 621.0),
+        baseline_m=0.12,
+        rate_hz=20.0,
+        height_m=1.4,
     ),
 }
 CREEP = DriveSpec(seed=304, duration_s=10.0, speed_mps=0.03, noise=2.0)
@@ -40,9 +44,11 @@ for _, frame in zip(range(2), clip.frames()):
 
 
 def run(context: BenchContext) -> list[Table]:
-    rows = [_measure(context, name, preloaded(context.sequence(name))) for name in SEQUENCES]
+    rows = [
+        _measure(context, name, preloaded(context.sequence(name))) for name in SEQUENCES[: 1 if context.quick else None]
+    ]
     for name, spec in RENDERED.items():
-        spec = replace(spec, length_m=120.0) if context.quick else spec
+        spec = replace(spec, length_m=30.0) if context.quick else spec
         rows.append(_measure(context, f"{name}{', cut short' * context.quick}", preloaded(render_drive(spec))))
     drift, time, honesty = zip(*rows, strict=True)
     return [

@@ -59,7 +59,7 @@ def _targets(long: Path, short: Path, duration_s: float) -> Table:
 
     whole_s = command_cost("run", long, "--out", out, "--overwrite").seconds
     first = command_cost("run", short, "--out", out, "--overwrite", NUMBA_CACHE_DIR=str(out / "kernels"))
-    rows = [
+    rows: list[list[object]] = [
         ["`run` once started, as a multiple of real time", duration_s / started_s],
         ["`run`, whole process, as a share of the drive's duration", whole_s / duration_s],
         ["`--help` (s, median of 5)", np.median([command_cost("--help").seconds for _ in range(5)])],
@@ -71,7 +71,7 @@ def _targets(long: Path, short: Path, duration_s: float) -> Table:
 
 def _verbs(long: Path, short: Path, duration_s: float) -> Table:
     def costs(drive: Path) -> dict[str, tuple[float, float | None]]:
-        run, bag, route = (drive.with_name(name) for name in ("run", "bag", "route.npz"))
+        run, bag, route = (drive.with_name(name) for name in ("run", "bag", "route.safetensors"))
         commands = {
             "`run`": ("run", drive, "--out", run),
             "`run --serial`": ("run", drive, "--out", run, "--overwrite", "--serial"),
@@ -84,8 +84,9 @@ def _verbs(long: Path, short: Path, duration_s: float) -> Table:
         found = {name: command_cost(*arguments) for name, arguments in commands.items()}
         start = time.perf_counter()
         shutil.copytree(drive, drive.with_name("copy"))
-        copying = {"Copying the files": (time.perf_counter() - start, None)}
-        return {name: (cost.seconds, cost.peak_mb) for name, cost in found.items()} | copying
+        copying_s = time.perf_counter() - start
+        rows = {name: (cost.seconds, cost.peak_mb) for name, cost in found.items()}
+        return {**rows, "Copying the files": (copying_s, None)}
 
     small, large = costs(short), costs(long)
     columns = ("Command", f"{duration_s / 10:g} s drive: s", "Peak MB", f"{duration_s:g} s drive: s", "Peak MB")

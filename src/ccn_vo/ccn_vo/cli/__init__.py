@@ -1,15 +1,20 @@
 """The `ccn-vo` command. Each verb is a module that imports what it needs only when called, so `--help` is quick."""
 
-import importlib
-import importlib.util
 import signal
 import sys
 
 import typer
 
+from ccn_vo.cli import bench, convert, design, evaluate, run, teach, train
 from ccn_vo_common.errors import InputError
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    context_settings={"max_content_width": 120},
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 
 @app.callback()
@@ -17,9 +22,8 @@ def _start() -> None:
     """A vehicle's speed and pose from cameras alone."""
 
 
-for _verb in ("run", "evaluate", "convert", "teach", "train", "design", "bench"):
-    if importlib.util.find_spec(f"{__name__}.{_verb}"):
-        app.command()(getattr(importlib.import_module(f"{__name__}.{_verb}"), _verb))
+for _verb in (run.run, evaluate.evaluate, convert.convert, teach.teach, train.train, design.design, bench.bench):
+    app.command()(_verb)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import typer
 
 from ccn_vo.cli.options import Overwrite, dated_folder, refuse_to_overwrite
 from ccn_vo_common.errors import InputError
+from ccn_vo_common.threads import limit_threads
 
 SUITES = ("odometry", "matching", "speed", "filter", "outages", "places", "paths", "nodes")
 
@@ -25,8 +26,6 @@ def bench(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure accuracy and speed, beside a yardstick in the same run."""
-    from ccn_vo_common.threads import limit_threads
-
     limit_threads()
     from ccn_vo.bench import BenchContext, load_yardstick
     from ccn_vo.cli.terminal import console, print_table

@@ -15,6 +15,8 @@ from ccn_vo.cli.options import (
     refuse_to_overwrite,
     with_recording_options,
 )
+from ccn_vo_common.startup import loading
+from ccn_vo_common.threads import ThreadSettings, limit_threads
 
 
 @with_recording_options
@@ -31,14 +33,13 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Estimate speed and pose from a recording, and write a report."""
-    from ccn_vo_common.threads import ThreadSettings, limit_threads
-
     limit_threads()  # Before NumPy loads and starts a thread for every core.
-    from ccn_vo.cli.terminal import print_summary, progress
-    from ccn_vo.configuration import load_config
-    from ccn_vo.outputs import FILES, REPORT, write_outputs
-    from ccn_vo.pipeline import run_pipeline
-    from ccn_vo.recordings import RecordingSettings, open_recording
+    with loading():
+        from ccn_vo.cli.terminal import print_summary, progress
+        from ccn_vo.configuration import load_config
+        from ccn_vo.outputs import FILES, REPORT, write_outputs
+        from ccn_vo.pipeline import run_pipeline
+        from ccn_vo.recordings import RecordingSettings, open_recording
 
     config = load_config(config_file, assignments)
     if camera_height is not None:

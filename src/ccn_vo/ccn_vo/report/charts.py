@@ -57,7 +57,7 @@ class Chart:
         """Shade the whole height over each stretch in which `where` holds."""
         edges = np.flatnonzero(np.diff(np.r_[False, where, False])).reshape(-1, 2)[:MOST_POINTS]
         bottom, top = self.y.pixels
-        stretches = self.x.place(x[np.maximum(edges - 1, 0)]) if len(edges) else []
+        stretches = self.x.place(x[np.maximum(edges - 1, 0)])
         if data := "".join(f"M{start},{bottom}V{top}H{end}V{bottom}Z" for start, end in stretches):
             self.paths.append((label, f"area {style}", data))
 

@@ -139,7 +139,8 @@ def _uncertainty(time_s: Array, run: Run, error: Array) -> Chart:
 
 def _timings(time_s: Array, trace: Trace) -> Chart:
     each_ms = {stage: np.array(each) for stage, each in trace.milliseconds.items()}
-    chart = time_chart(time_s[-1], "ms", (0.0, 3 * max(0.1, *map(np.nanmedian, each_ms.values()))), 170)
+    slowest_ms = max(0.1, *(float(np.nanmedian(each)) for each in each_ms.values()))
+    chart = time_chart(time_s[-1], "ms", (0.0, 3 * slowest_ms), 170)
     for stage, (label, colour) in STAGES.items():
         if stage in each_ms:
             chart.line(label, f"{colour} thin", time_s, each_ms[stage])
