@@ -50,8 +50,8 @@ def _number(value: float | None) -> str:
 
 
 def _inert(text: str) -> str:
-    """Text that a spreadsheet will not take for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """Text that a spreadsheet will not take for a formula. Reading takes one leading quote off again."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", "'")) else text
 
 
 def read_run(path: Path) -> Run:
@@ -62,10 +62,11 @@ def read_run(path: Path) -> Run:
         with (path / FRAMES).open(encoding="utf-8-sig", newline="") as file:
             rows = [tuple(row) for row in csv.reader(file) if any(row)]
         texts = dict(zip(rows[0], np.array(rows[1:], object).T, strict=True))
-        columns = {
-            name: texts[name] if name in ("state", "scene") else np.array([float(x or "nan") for x in texts[name]])
-            for name in COLUMNS
-        }
+        numeric = (name for name in COLUMNS if name not in ("state", "scene"))
+        columns = {name: np.array([float(text or "nan") for text in texts[name]]) for name in numeric}
+        columns.update(
+            state=texts["state"], scene=np.array([name.removeprefix("'") for name in texts["scene"]], object)
+        )
     except (ValueError, KeyError, IndexError, TypeError, csv.Error) as error:
         raise InputError(f"{path / FRAMES} is not as `ccn-vo run` wrote it") from error
     poses = read_poses(path / KITTI_POSES).poses if any(columns["state"]) else None

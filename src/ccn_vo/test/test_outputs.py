@@ -83,6 +83,7 @@ def test_names_stay_text(tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "<script" not in report
     assert report.count("&lt;script&gt;{{ 7*7 }}é") == 6
+    assert "<td>=1+1," in report
     assert rows(tmp_path)[0]["scene"] == f"'{name}"
 
 

@@ -19,7 +19,7 @@ from ccn_vo.recordings import open_recording
 from ccn_vo.recordings.recording import Recording
 from ccn_vo.render import Drive, DriveSpec, pinhole, render_drive
 
-SPEC = DriveSpec(seed=701, duration_s=40.0)
+SPEC = DriveSpec(seed=701, duration_s=40.0, speed_mps=7.0)
 STAGES = ("odometry", "speed_cnn", "filter")
 
 
