@@ -7,8 +7,8 @@ from ccn_vo_common.arrays import Array, Transform
 
 
 def rigid(rotation: ArrayLike, translation: ArrayLike = (0.0, 0.0, 0.0)) -> Transform:
-    transform = np.eye(4)
-    transform[:3, :3], transform[:3, 3] = rotation, translation
+    transform = np.zeros((4, 4))
+    transform[:3, :3], transform[:3, 3], transform[3, 3] = rotation, translation, 1.0
     return transform
 
 

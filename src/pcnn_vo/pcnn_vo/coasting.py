@@ -43,6 +43,10 @@ class MotionModel:
         before, self._spread = self._spread, self._spread + self._deviation * interval_s
         return Motion(exp(self.velocity[0] * interval_s), self._in_camera(self._spread**2 - before**2 + 1e-12))
 
+    def any_motion(self, interval_s: float) -> Motion:
+        """What the vehicle may do in this time, if nothing is known of it."""
+        return Motion(covariance=self._in_camera((_UNKNOWN * interval_s) ** 2 + 1e-12))
+
     def measure(self, velocity: Array) -> None:
         """Stereo has measured this velocity of the camera."""
         self._own, self._own_deviation, self._spread = velocity @ self._camera_from_axes, _JITTER.copy(), np.zeros(6)

@@ -11,7 +11,8 @@ from pcnn_vo.projection import COLUMNS, POSE, RESIDUAL, add_product, linearise, 
 
 _HALF_PLAUSIBLE = 30.0
 """A motion at this squared Mahalanobis distance from the guess needs twice the support."""
-_MIN_HYPOTHESES = 24
+_MIN_HYPOTHESES = 16
+_DRAWS = np.random.default_rng(0).random((4096, 3))
 
 
 def find_consensus(
@@ -24,7 +25,7 @@ def find_consensus(
     agrees = np.zeros(len(points), np.bool_)
     best = invert(guess.transform)
     if len(points) >= 3:
-        samples = np.random.default_rng(0).integers(len(points), size=(max_hypotheses, 3))
+        samples = (_DRAWS[:max_hypotheses] * len(points)).astype(np.int64)
         _ransac(best, agrees, points, observed, 1 / tolerances, votes, np.linalg.inv(guess.covariance), samples)
     return invert(best), agrees
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 
 from ccn_vo_common.arrays import Array, Gray
-from pcnn_vo import descriptor, surf, surf_descriptor
+from pcnn_vo import descriptor, pulse_detector, surf, surf_descriptor
 from pcnn_vo.keypoints import spread_peaks
 from pcnn_vo.settings import OdometrySettings
 
@@ -24,8 +24,11 @@ def smooth(image: Gray) -> Array:
 
 
 def extract(image: Gray, settings: OdometrySettings) -> Features:
-    pixels = spread_peaks(surf.hessian_response(image), settings.keypoints, surf.MIN_RESPONSE)
     smoothed = smooth(image)
+    if settings.detector == "surf":
+        pixels = spread_peaks(surf.hessian_response(image), settings.keypoints, surf.MIN_RESPONSE)
+    else:
+        pixels = spread_peaks(pulse_detector.pulse_response(smoothed), settings.keypoints, pulse_detector.MIN_RESPONSE)
     describe = descriptor.describe if settings.descriptor == "pcnn" else surf_descriptor.describe
     return Features(smoothed, pixels, describe(smoothed, pixels))
 

@@ -29,35 +29,37 @@ def match(
     """
     if expected_pixels is None or radii_px is None:
         expected_pixels, radii_px = np.zeros((len(queries), 2)), np.full(len(queries), np.inf)
-    by_row = np.argsort(candidate_pixels[:, 1], kind="stable")
-    columns, rows = np.ascontiguousarray(candidate_pixels[by_row].T, dtype=np.float64)
-    first = np.searchsorted(rows, expected_pixels[:, 1] - radii_px)
-    last = np.searchsorted(rows, expected_pixels[:, 1] + radii_px)
-    left, right = expected_pixels[:, 0] - radii_px, expected_pixels[:, 0] + radii_px
-    nearest = _mutual_nearest(queries, candidates[by_row], columns, first, last, left, right, ratio)
+    if len(candidates) == 0:
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    rows = candidate_pixels[:, 1].astype(np.uint16)
+    by_row = np.argsort(rows, kind="stable")
+    above_row = np.concatenate(([0], np.bincount(rows).cumsum()))
+    columns = candidate_pixels[by_row, 0].astype(np.float64)
+    expected_pixels = np.ascontiguousarray(expected_pixels, np.float64)
+    nearest = _mutual_nearest(
+        queries, candidates.take(by_row, axis=0), columns, above_row, expected_pixels, radii_px, ratio
+    )
     matched = np.flatnonzero(nearest >= 0)
     return matched, by_row[nearest[matched]]
 
 
 @kernel
 def _mutual_nearest(
-    queries: Array,
-    candidates: Array,
-    columns: Array,
-    first: Array,
-    last: Array,
-    left: Array,
-    right: Array,
-    ratio: float,
+    queries: Array, candidates: Array, columns: Array, above_row: Array, expected: Array, radii: Array, ratio: float
 ) -> Array:
+    """Candidates are sorted by row, and `above_row[v]` of them lie above row v."""
     nearest = np.full(len(queries), -1)
     suitor, suitor_distance = np.full(len(candidates), -1), np.full(len(candidates), _FAR)
     in_window = np.empty(len(candidates) + 1, np.uintp)
     for query in range(len(queries)):
         descriptor, best, second, count = queries[query], _FAR, _FAR, np.uintp(0)
-        for candidate in range(np.uintp(first[query]), np.uintp(last[query])):
+        u, v, radius = expected[query, 0], expected[query, 1], radii[query]
+        top, bottom = max(np.ceil(v - radius), 0.0), min(v + radius + 1, len(above_row) - 1.0)
+        if not top < bottom:
+            continue
+        for candidate in range(np.uintp(above_row[int(top)]), np.uintp(above_row[int(bottom)])):
             in_window[count] = candidate
-            count += np.uintp((columns[candidate] >= left[query]) & (columns[candidate] <= right[query]))
+            count += np.uintp(abs(columns[candidate] - u) <= radius)
         for index in range(count):
             candidate = in_window[index]
             distance = np.int32(0)

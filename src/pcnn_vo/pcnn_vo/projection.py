@@ -14,7 +14,7 @@ from ccn_vo_common.jit import inner, kernel
 POSE, POINT, BIAS_AND_RESIDUAL, RESIDUAL = (0, 1, 2, 3, 4, 5), (6, 7, 8), (9, 10), (10,)
 COLUMNS = 11
 
-_DEVIATION_GAIN, _DEVIATION_FLOOR_PX = 2.0, 0.1
+_DEVIATION_GAIN, _DEVIATION_FLOOR_PX = 2.0, 0.06
 """Neighbouring pixels' errors are not independent, and no surface is quite a plane."""
 
 

@@ -9,6 +9,7 @@ from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.camera import StereoCamera
 from ccn_vo_common.geometry import invert, rigid
 from ccn_vo_common.speed import Speed
+from pcnn_vo.attachments import Attachments
 from pcnn_vo.coasting import MotionModel
 from pcnn_vo.keyframe import Keyframe
 from pcnn_vo.monocular import MIN_MATCHES, steer
@@ -18,6 +19,8 @@ from pcnn_vo.tracker import Tracker
 
 _SHORT_GAP_S = 0.35
 """Tracks outlive a gap this long. After a longer one, what coasting got wrong corrects the map instead of odom."""
+_DRIFT_PER_METRE = np.diag([0.03, 0.03, 0.05, 6e-4, 6e-4, 6e-4]) ** 2
+"""What a real lens's calibration errors add to the pose, as seen on KITTI. They leave no trace in the residuals."""
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,13 @@ class Reckoner:
     def __init__(self, camera: StereoCamera, base_from_camera: Transform) -> None:
         self._camera = camera
         self._tracker, self._model = Tracker(camera), MotionModel(base_from_camera)
-        self._gap = _Gap()
+        self._attachments, self._gap = Attachments(camera), _Gap()
         self._window_is_proven = False
 
     def step(
         self, stamp_s: float, interval_s: float, now: Sight, before: Sight, pair: Pair | None, speed: Speed | None
     ) -> Step:
+        pair = self._hide_attachments(now, pair, interval_s)
         guess = self._model.predict(stamp_s, interval_s, speed)
         gap = self._gap.then(guess, interval_s)
         if pair and (self._gap.frames <= 1 or gap.duration_s <= _SHORT_GAP_S) and (step := self._track(pair, gap)):
@@ -73,6 +77,14 @@ class Reckoner:
         twin._tracker, twin._model = Tracker(self._camera), copy.deepcopy(self._model)
         return twin
 
+    def _hide_attachments(self, now: Sight, pair: Pair | None, interval_s: float) -> Pair | None:
+        if pair:
+            travelled_m = float(np.linalg.norm(self._model.velocity[0][:3])) * interval_s
+            if motion := self._attachments.watch(*pair, travelled_m, self._model.any_motion(interval_s)):
+                self._model.measure(log(motion.transform) / interval_s)
+        now.left = now.left and self._attachments.hide(now.left)
+        return pair and now.pair
+
     def _track(self, pair: Pair, gap: _Gap) -> Step | None:
         fix = self._tracker.track(*pair, gap.motion)
         if fix is None:
@@ -81,6 +93,7 @@ class Reckoner:
         self._model.measure(velocity)
         # Between keyframes each pose is measured afresh against the same landmarks, so errors do not add up.
         added = fix.motion.covariance * (fix.keyframe is not None)
+        added += _DRIFT_PER_METRE * np.linalg.norm(fix.motion.transform[:3, 3])
         motion = Motion(invert(self._gap.motion.transform) @ fix.motion.transform, added)
         self._gap, self._window_is_proven = _Gap(), True
         covariance = fix.motion.covariance / gap.duration_s**2

@@ -1,5 +1,6 @@
 """The camera's height above the road, from the plane that stereo sees ahead."""
 
+import statistics
 from collections import deque
 
 import numpy as np
@@ -15,7 +16,7 @@ _MIN_POINTS = 16
 _TOLERANCE_PX = 0.3
 _MAX_TILT_RAD = np.radians(20)
 _FIRST_SAMPLES, _SETTLED_SAMPLES, _KEPT_SAMPLES = 3, 20, 300
-_SETTLED_EVERY = 4
+_SETTLED_EVERY = 6
 _NOTABLE_CHANGE = 0.005
 
 
@@ -36,7 +37,7 @@ class RoadGauge:
         if sample is None:
             return
         self._samples.append(sample)
-        median = float(np.median(self._samples))
+        median = statistics.median(self._samples)
         if len(self._samples) >= _FIRST_SAMPLES and abs(median - (self.height_m or 0.0)) > _NOTABLE_CHANGE * median:
             self.height_m = median
 

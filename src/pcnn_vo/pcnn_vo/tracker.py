@@ -24,7 +24,8 @@ _TOLERANCE_PX = 1.5
 _KEYFRAME_FLOW_PX = 2.0
 _MAX_MAGNIFICATION = 1.3
 _MAX_SHIFT_SURPRISE = 100.0
-_COVARIANCE_GAIN = 4.0
+_COVARIANCE_GAIN = 0.63
+"""With the median squared residual, this makes the covariance fit the errors on rendered drives."""
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,13 @@ class Tracker:
             return None
 
         world_from_camera = invert(camera_from_world)
-        covariance = np.linalg.inv(fit.information[-6:, -6:]) * max(np.median(errors), 0.05)
+        covariance = np.linalg.inv(fit.information[-6:, -6:]) * max(np.sort(errors)[len(errors) // 2], 0.01)
         motion = Motion(invert(self._world_from_fix) @ world_from_camera, _COVARIANCE_GAIN * covariance)
         self._world_from_fix = world_from_camera
         landmarks = window.landmarks[matches.landmarks]
         before = projection.pixels_of(self._camera.left, projection.project(window.camera_from_world[-1], landmarks)[0])
         points = projection.project(camera_from_world, landmarks)[0]
-        moved = np.quantile(np.abs(matches.pixels - before).max(axis=1), 0.75) > _KEYFRAME_FLOW_PX
+        moved = np.count_nonzero(np.hypot(*(matches.pixels - before).T) > _KEYFRAME_FLOW_PX) > len(before) / 4
         keyframe = None
         if moved or len(points) < _MIN_LANDMARKS * 2:
             keyframe = self._add_keyframe(window, left, right, camera_from_world, matches, points)
