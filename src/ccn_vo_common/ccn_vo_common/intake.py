@@ -16,6 +16,7 @@ from ccn_vo_common.input_settings import IntakeSettings
 from ccn_vo_common.rectification import Rectifier
 
 _FAULTY_PAIRS_TO_REFUSE = 3
+_UNCLEAR_PERIOD = 10
 
 
 class Intake:
@@ -38,7 +39,8 @@ class Intake:
         self.already_rectified = {"always": False, "never": True}.get(self._settings.rectify, believed)
         self.confirmed = right is None
         self._shape: tuple[int, ...] = ()
-        self._faulty_pairs = 0
+        self._faulty_pairs = self._unclear_pairs = 0
+        self._lagged = False
         self._fault = ""
         self._rival: Rectifier | None = None
         self._previous: tuple[Gray, Gray] | None = None
@@ -99,18 +101,29 @@ class Intake:
                 self._rival = rival if rival.changes_images or self._rectifier.changes_images else None
 
     def _examine(self, left: Gray, right: Gray) -> None:
-        alignment = self._choose_rectifier(left, right)
-        if alignment is None:
+        # A view that stays featureless is looked at only now and then.
+        self._unclear_pairs += 1
+        if self._unclear_pairs > _UNCLEAR_PERIOD and self._unclear_pairs % _UNCLEAR_PERIOD:
             return
-        if alignment.good or self._explained_by_lag(left, right):
+        if (alignment := self._choose_rectifier(left, right)) is None:
+            return
+        lagging = not alignment.good and self._explained_by_lag(left, right)
+        if alignment.good or (lagging and self._lagged):  # Once could be a bump in the road.
             self.confirmed, self._faulty_pairs, self._previous, self._rival = True, 0, None, None
             return
-        self._faulty_pairs, self._previous = self._faulty_pairs + 1, (left, right)
-        self._fault = (
-            "the cameras are swapped: the left image shows the right view; exchange the two"
-            if alignment.swapped
-            else f"the rows of the two images are {alignment.row_error_px:.1f} px apart after rectification: "
-            "the calibration does not fit these cameras, or they are swapped"
+        self._unclear_pairs, self._lagged, self._previous = 0, lagging, (left, right)
+        if not lagging:
+            self._faulty_pairs += 1
+            self._fault = self._cause(alignment, left, right)
+
+    def _cause(self, alignment: Alignment, left: Gray, right: Gray) -> str:
+        # Unrectified views that are swapped go through each other's lens, which parts their rows as well.
+        exchanged = (_alignment(rectifier, right, left) for rectifier in (self._rectifier, self._rival) if rectifier)
+        if alignment.swapped or any(each and each.good for each in exchanged):
+            return "the cameras are swapped: the left image shows the right view; exchange the two"
+        return (
+            f"the rows of the two images are {alignment.row_error_px:.1f} px apart after rectification: "
+            "the calibration does not fit these cameras, or they do not expose together"
         )
 
     def _choose_rectifier(self, left: Gray, right: Gray) -> Alignment | None:

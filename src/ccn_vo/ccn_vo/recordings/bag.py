@@ -24,8 +24,8 @@ _TF_WITHIN_NS = 5 * 10**9
 """The rig is read from the TF that was recorded up to this long after the first image."""
 
 
-def read(paths: list[Path], name: str, settings: RecordingSettings) -> Recording:
-    bag = Bag(paths)
+def read(path: Path, files: list[Path], settings: RecordingSettings) -> Recording:
+    bag, name = Bag(files, path), path.name
     counts = bag.topics("Image", "CompressedImage")
     if not counts:
         raise InputError(f"{name} has no images" + "".join(f" ({line})" for line in bag.skipped[:1]))
@@ -83,7 +83,7 @@ def _calibration_sources(topics: list[str], infos: list[str], settings: Recordin
         found = pairs[0] if len(pairs) == 1 else found + [None] * bool(settings.right_camera_info)
     elif len(topics) == len(infos) == 1 and not found[0]:
         found = [infos[0]]
-    sources = []
+    sources: list[str] = []
     for given, info, option in zip((settings.camera_info, settings.right_camera_info), found, _OPTIONS, strict=False):
         if given:
             info = given if given.lower().endswith((".yaml", ".yml")) else named(given, infos, option)

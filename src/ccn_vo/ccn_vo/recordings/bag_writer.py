@@ -4,7 +4,7 @@ import heapq
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import CompressionMode, StoragePlugin, Writer
@@ -17,7 +17,7 @@ from ccn_vo.recordings.stream import Stream
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.files import atomic
 
-_HUMBLE_METADATA = 8
+_HUMBLE_METADATA: Final = 8
 """The last version that writes QoS as a string of numbers, which is all that Humble parses."""
 _RESTART_PAUSE_NS = 10**8
 _UNSET = QosTime(0, 0)

@@ -51,4 +51,4 @@ def read_camera_yaml(path: Path, images_name: str = "") -> Calibration:
 
 
 def _numbers(value: Any) -> Array:
-    return np.array([float(number) for number in (value.get("data") if isinstance(value, dict) else value)])
+    return np.array([float(number) for number in (value.get("data", ()) if isinstance(value, dict) else value)])

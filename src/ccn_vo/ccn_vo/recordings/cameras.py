@@ -40,7 +40,10 @@ def choose_cameras(names: Collection[str], settings: RecordingSettings, usual: C
         if gray := [name for name in candidates if re.search(r"_gr[ae]y_|image_0?0$", name)]:
             candidates = gray  # KITTI's colour cameras look at the same scene.
         if len(candidates) != 1:
-            raise InputError(f"several cameras could be meant: {', '.join(candidates)}; name one with --left-image")
+            raise InputError(
+                f"the camera could be any of {', '.join(candidates)}: "
+                "name it with --left-image, and its partner with --right-image"
+            )
         left = candidates[0]
     if settings.right_image == "none" or settings.side_by_side:
         return [left]

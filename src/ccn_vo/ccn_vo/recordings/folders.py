@@ -28,10 +28,13 @@ def numbered(folder: Path, suffixes: Collection[str] = IMAGE_SUFFIXES) -> dict[i
     return {int(path.stem): path for path in listing(folder, suffixes) if path.stem.isdecimal()}
 
 
-def stamped(files: dict[int, Path], stamps_ns: Sequence[int], skipped: list[str]) -> list[tuple[int, Path]]:
-    """File n has the n-th stamp, unless the list was cut down to the files that are there."""
+def stamped(files: dict[int, Path], by_line: dict[int, int], skipped: list[str]) -> list[tuple[int, Path]]:
+    """File n has the n-th stamp, unless the stamps of missing files were cut out or left as blank lines."""
+    stamps_ns = list(by_line.values())
     if len(files) == len(stamps_ns):
         return list(zip(stamps_ns, files.values(), strict=True))
+    if max(files, default=0) >= len(stamps_ns) and files.keys() <= by_line.keys():
+        return [(by_line[number], path) for number, path in files.items()]
     if unstamped := [path for number, path in files.items() if number >= len(stamps_ns)]:
         skipped.append(f"{unstamped[0]} and the {len(unstamped) - 1} files after it: the list of stamps ends before")
     return [(stamps_ns[number], path) for number, path in files.items() if number < len(stamps_ns)]

@@ -24,12 +24,13 @@ def _read(path: Path, settings: RecordingSettings) -> Recording:
     if files := _bag_files(path):
         from ccn_vo.recordings import bag  # Only bags wait for rosbags to load.
 
-        return bag.read(files, path.name, settings)
+        return bag.read(path, files, settings)
     for reader in (kitti_odometry, kitti_raw, malaga):
         if reader.matches(path):
             return reader.read(path, settings)
-    if inside := [each.name for each in listing(path) if kitti_odometry.matches(each) or kitti_raw.matches(each)]:
-        raise InputError(f"{path} holds several drives or is above one: name one of {', '.join(inside[:8])}")
+    below = [*listing(path), *listing(path / "sequences")]
+    if inside := [str(d.relative_to(path)) for d in below if kitti_odometry.matches(d) or kitti_raw.matches(d)]:
+        raise InputError(f"{path} lies above the drives: name one of {', '.join(inside[:8])}")
     if footage.matches(path):
         return footage.read(path, settings)
     raise InputError(f"{path} is not a recording: expected a bag, a KITTI or Málaga folder, a video or numbered images")

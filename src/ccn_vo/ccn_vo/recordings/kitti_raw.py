@@ -4,19 +4,18 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from ccn_vo.recordings import kitti
 from ccn_vo.recordings.folders import child, listing, numbered, stamped, stream_of
 from ccn_vo.recordings.recording import Recording, Truth
 from ccn_vo.recordings.settings import RecordingSettings
-from ccn_vo.recordings.text import Entries, date_as_ns, numbers, parse_lines
+from ccn_vo.recordings.text import Entries, date_as_ns, numbers, parse_by_line, parse_lines
 from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.calibration import completed
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.frames import Calibration
-from ccn_vo_common.geometry import invert, rigid
+from ccn_vo_common.geometry import invert, rigid, rotation_from_angles
 
 _CAMERA = re.compile(r"image_0[0-3]")
 _EARTH_RADIUS_M = 6378137.0
@@ -58,8 +57,8 @@ def _calibration_file(drive: Path, name: str) -> Path:
     return child(drive, name) if child(drive, name).exists() else child(drive.parent, name)
 
 
-def _stamps(folder: Path) -> list[int]:
-    return parse_lines(child(folder, "timestamps.txt"), date_as_ns, "a time like 2011-09-26 13:02:25.967")
+def _stamps(folder: Path) -> dict[int, int]:
+    return parse_by_line(child(folder, "timestamps.txt"), date_as_ns, "a time like 2011-09-26 13:02:25.967")
 
 
 def _calibration(entries: Entries, camera: str, size: tuple[int, int]) -> Calibration:
@@ -101,8 +100,5 @@ def _world_from_imu(packets: Array) -> Array:
     latitude, longitude = np.radians(packets[:, :2].T)
     scale = _EARTH_RADIUS_M * np.cos(latitude[0])
     positions = np.c_[scale * longitude, scale * np.arcsinh(np.tan(latitude)), packets[:, 2]]
-    poses = []
-    for position, angles in zip(positions - positions[0], packets[:, 3:6], strict=True):
-        roll, pitch, yaw = (cv2.Rodrigues(axis)[0] for axis in np.diag(angles))
-        poses.append(rigid(yaw @ pitch @ roll, position))
-    return np.array(poses)
+    rows = zip(packets[:, 3:6], positions - positions[0], strict=True)
+    return np.array([rigid(rotation_from_angles(*angles), position) for angles, position in rows])

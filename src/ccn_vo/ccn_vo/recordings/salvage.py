@@ -84,7 +84,8 @@ def _mcap(file: BinaryIO, names: dict[Any, Any], report: Callable[[str], None], 
             channel, schema = body.read(2), body.read(2)
             names[channel] = _sized(body).decode(), names.get(("schema", schema), "")
         elif operation == _MESSAGE and content[:2] in names:
-            yield Record(*names[content[:2]], *struct.unpack_from("<Q", content, 6), content[22:])
+            (topic, message_type), (time_ns,) = names[content[:2]], struct.unpack_from("<Q", content, 6)
+            yield Record(topic, message_type, time_ns, content[22:])
         elif operation == _FOOTER:
             return
     if not nested:
@@ -108,7 +109,8 @@ def _ros1(file: BinaryIO, names: dict[Any, Any], report: Callable[[str], None], 
             message_type = _ros1_header(content).get_string("type").replace("/", "/msg/")
             names[header["conn"]] = header.get_string("topic"), message_type
         elif operation == RecordType.MSGDATA and header["conn"] in names:
-            yield Record(*names[header["conn"]], header.get_time("time"), content)
+            topic, message_type = names[header["conn"]]
+            yield Record(topic, message_type, header.get_time("time"), content)
     if not nested and operation != RecordType.CHUNK_INFO:
         raise EOFError
 

@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import yaml
 from rosbags import rosbag1
 from rosbags.rosbag2.storage_mcap import McapReader
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
@@ -106,20 +107,30 @@ class BagFile:
 class Bag:
     """The files of one recording, one after the other."""
 
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.skipped: list[str] = []
+    def __init__(self, paths: Sequence[Path], folder: Path) -> None:
+        self.skipped = [f"{name}: the file is missing" for name in _missing_parts(folder)]
         self._files = [BagFile(path, self.skipped) for path in paths]
         self._counts: Counter[tuple[str, str]] = sum((file.counts for file in self._files), Counter())
 
     def topics(self, *types: str) -> dict[str, int]:
         """How many messages there are on each topic of these types, named without their package."""
-        return {topic: count for (topic, kind), count in sorted(self._counts.items()) if short_type(kind) in types}
+        return {topic: count for (topic, kind), count in sorted(self._counts.items()) if _short_type(kind) in types}
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[Record, Any]]:
         for file in self._files:
             yield from file.messages(topics)
 
 
-def short_type(message_type: str) -> str:
+def _missing_parts(folder: Path) -> list[str]:
+    """Of a split bag. Nothing else depends on the metadata, so it may be absent or damaged."""
+    try:
+        metadata = yaml.safe_load((folder / "metadata.yaml").read_text(encoding="utf-8-sig"))
+        names = [Path(path).name for path in metadata["rosbag2_bagfile_information"]["relative_file_paths"]]
+    except (OSError, ValueError, LookupError, TypeError, yaml.YAMLError):
+        return []
+    return [name for name in names if not (folder / name).exists()]
+
+
+def _short_type(message_type: str) -> str:
     """`Image` for `sensor_msgs/msg/Image`; empty for a type that is not standard."""
     return message_type.rpartition("/")[2] if message_type in typestore().types else ""

@@ -26,14 +26,18 @@ def read_text(path: Path) -> str:
 
 
 def parse_lines(path: Path, parse: Callable[[str], Row], expected: str) -> list[Row]:
-    """Parse each line that is neither blank nor a comment."""
-    rows = []
-    for number, line in enumerate(map(str.strip, read_text(path).splitlines()), 1):
+    return list(parse_by_line(path, parse, expected).values())
+
+
+def parse_by_line(path: Path, parse: Callable[[str], Row], expected: str) -> dict[int, Row]:
+    """Each line that is neither blank nor a comment, by its place from 0."""
+    rows = {}
+    for place, line in enumerate(map(str.strip, read_text(path).splitlines())):
         if line and line[0] not in "#%":
             try:
-                rows.append(parse(line))
+                rows[place] = parse(line)
             except (ValueError, ArithmeticError):
-                raise InputError(f"{path}, line {number}: expected {expected}, not {line[:60]!r}") from None
+                raise InputError(f"{path}, line {place + 1}: expected {expected}, not {line[:60]!r}") from None
     if not rows:
         raise InputError(f"{path} is empty: expected {expected} on each line")
     return rows

@@ -25,7 +25,7 @@ def pictures(path: Path, side: int, fps: float, skipped: list[str]) -> Iterator[
     capture, count = _open(path), 0
     while (image := capture.read()[1]) is not None:
         seconds = count / fps if fps else capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        gray = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
+        gray = np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), np.uint8)
         yield Picture(side, round(seconds * 1e9), f"frame {count} of {path.name}", partial(mono8, gray))
         count += 1
     # The count in a header is often an estimate.

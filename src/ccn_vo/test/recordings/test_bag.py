@@ -82,6 +82,8 @@ def test_a_split_bag_is_read_in_order(robot, same_images, tmp_path):
         robot.infos = []
     (split / "._part_2.mcap").write_bytes(b"\0\5\26\7")
     same_images(open_recording(split))
+    (split / "metadata.yaml").write_text("rosbag2_bagfile_information: {relative_file_paths: [part_2.mcap, x.mcap]}")
+    assert open_recording(split).skipped == ["x.mcap: the file is missing"]
 
 
 def test_one_corrupt_image_is_skipped_and_named(robot):

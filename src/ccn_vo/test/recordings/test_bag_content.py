@@ -170,6 +170,8 @@ def test_unrectified_images_are_rectified(robot, drive, frames, through_lens, mo
     robot.topics = ["/left/image_rect", "/right/image_rect"]  # The rows outweigh the name.
     assert_shows_part_of(robot.open().rectified(), drive, frames[0])
     refused(robot, "calibration", rectify="never")
+    robot.images.reverse()
+    refused(robot, "cameras are swapped")
 
 
 def test_cameras_calibrated_alone_are_joined_by_tf(robot, drive, through_lens):

@@ -48,7 +48,7 @@ def test_a_late_right_stream_is_not_blamed_on_the_calibration(drive, frames):
         for i, f in enumerate(frames)
     ]
     late = [replace(frame, right=before.right) for before, frame in pairwise(pitching)]
-    assert doubts(drive, late) == ([True] + [False] * 6, True)
+    assert doubts(drive, late) == ([True] * 2 + [False] * 5, True)
 
 
 def test_a_confirmed_pair_is_not_examined_again(drive, frames, monkeypatch):

@@ -41,6 +41,16 @@ def test_files_as_people_save_them_give_the_same(kitti_folder, same_images, tmp_
     np.testing.assert_array_equal(saved.truth.world_from_camera, clean.truth.world_from_camera)
 
 
+@pytest.mark.parametrize("times", ["0 .1 .2 .3 .4 .5 .6 .7", "0 .1 .2 .3  .5 .6 .7", ".2 .3 .5 .6 .7"])
+def test_stamps_of_missing_files_may_be_kept_blank_or_cut(kitti_folder, times):
+    for number in (0, 1, 4):
+        (kitti_folder / "image_0" / f"{number:06d}.png").unlink()
+    (kitti_folder / "times.txt").write_text(times.replace(" ", "\n"))
+    recording = open_recording(kitti_folder / "image_0")
+    assert [frame.stamp_ns // 10**8 for frame in recording.frames()] == [2, 3, 5, 6, 7]
+    np.testing.assert_allclose(recording.truth.speed_mps, 8.0, atol=0.05)
+
+
 def test_any_one_camera_can_be_read(kitti_folder, frames):
     for recording in (
         open_recording(kitti_folder / "image_1"),
