@@ -38,7 +38,7 @@ class Mapper:
         self.covariance = Motion(covariance=self.covariance).then(step.motion).covariance
         pinned_s = np.append(self._memory.stamps_s if self._memory else (), self._before_gap[0])
         self._chain.extend(stamp_s, self.map_from_odom @ odom_from_camera, step.motion, pinned_s)
-        if self._memory and view and step.tracked and step.keyframe:
+        if self._memory and view and step.tracked and step.keyframe and not (self.scene and self.scene.name):
             # Only what was tracked is surely part of the still world, and not of a bonnet or the car ahead.
             still = Landmarks(step.keyframe.points[: len(step.points)], step.keyframe.descriptors[: len(step.points)])
             self._memory.offer(stamp_s, odom_from_camera, self.covariance, view, still)

@@ -34,7 +34,7 @@ def _halvings(image: Array, fx: float, fy: float) -> list[Array]:
 def _grain() -> Array:
     """Overlapping patches and noise, equally strong at every scale as in photographs. It tiles."""
     random = np.random.default_rng(0)
-    image = np.zeros((8, 8), np.float32)
+    image: Array = np.zeros((8, 8), np.float32)
     while (size := 2 * len(image)) <= GRAIN_TEXELS:
         wrapped = np.pad(image, 2, "wrap")
         image = cv2.resize(wrapped, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)[4:-4, 4:-4]

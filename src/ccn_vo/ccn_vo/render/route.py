@@ -58,7 +58,8 @@ def plan_route(spec: DriveSpec, first_m: float, last_m: float) -> Route:
 def _turns(spec: DriveSpec, last_m: float) -> list[tuple[float, float, float]]:
     """Start, length and angle of each turn. The heading stays near the first, so the street never meets itself."""
     random = np.random.default_rng([spec.seed, 0])
-    turns, start, heading = [], random.uniform(25.0, 50.0), 0.0
+    turns: list[tuple[float, float, float]] = []
+    start, heading = random.uniform(25.0, 50.0), 0.0
     while start < last_m:
         if spec.route == "highway":
             length, angle = 200.0, random.uniform(0.1, 0.3)

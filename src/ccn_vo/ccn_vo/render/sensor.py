@@ -19,7 +19,7 @@ class Sensor:
         random = np.random.default_rng([spec.light, 10])
         azimuth = 0.8 + 2.4 * spec.light
         self._sun = np.array([np.cos(azimuth), np.sin(azimuth), 0.0])
-        self._gain, self._gamma = random.uniform((0.6, 0.75), (1.2, 1.3)) if spec.light else (1.0, 1.0)
+        self._gain, self._gamma = (random.uniform(0.6, 1.2), random.uniform(0.75, 1.3)) if spec.light else (1.0, 1.0)
         self._rates, self._phases = np.random.default_rng([spec.seed, spec.light, 11]).uniform(0.3, 2.5, (2, 3))
 
     def lit(self, surfaces: Surfaces) -> Surfaces:
@@ -41,7 +41,7 @@ class Sensor:
             image = 255 * (np.maximum(image, 0) / 255) ** np.float32(self._gamma)
         rows = np.lib.stride_tricks.sliding_window_view(_white_noise(), image.shape[1])
         noise = rows[random.integers(len(rows), size=(2, len(image)))[side]]
-        return cv2.addWeighted(image, gain, noise, spec.noise, 0, dtype=cv2.CV_8U)
+        return np.asarray(cv2.addWeighted(image, gain, noise, spec.noise, 0, dtype=cv2.CV_8U), np.uint8)
 
 
 @cache

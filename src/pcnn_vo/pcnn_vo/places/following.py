@@ -48,7 +48,7 @@ class RouteFollower:
         sure = self._has_fix and self._misses < _MAX_MISSES and np.trace(believed.covariance[:3, :3]) < SURE_M**2
         place = self._place if self._place is not None or not sure else route.nearest_place(believed.transform)
         if sure and place is not None:
-            seen = yield from route.locate(self._camera, view, np.array([place]), np.empty(0, np.int64))
+            seen = yield from route.confirm(self._camera, view, place, None if self._misses else believed.transform)
         else:
             sure, seen = False, (yield from route.recognise(self._camera, view))
         self._misses += 1

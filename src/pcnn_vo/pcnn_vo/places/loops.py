@@ -9,7 +9,7 @@ from ccn_vo_common.camera import Camera
 from ccn_vo_common.geometry import invert
 from pcnn_vo.features import Features, descriptor_length
 from pcnn_vo.motion import Motion, log
-from pcnn_vo.places.pose_chain import DRIFT_PER_M, PoseChain
+from pcnn_vo.places.pose_chain import PoseChain
 from pcnn_vo.places.signature import signature, thumbnail
 from pcnn_vo.places.store import Landmarks, Places
 from pcnn_vo.places.verification import REACH, Search, find
@@ -24,6 +24,8 @@ _SPACING, _SPACING_RAD = 0.17, np.radians(12)
 _SHORTEST_LOOP = 3.0
 """In depths: by then the view has been left behind."""
 _FEWEST_LANDMARKS = 50
+_DRIFT_PER_M = np.diag([0.03**2] * 3 + [3e-4**2] * 3)
+"""A closed loop is stiff in the chain, yet its middle is less sure than its ends."""
 
 
 class Closure(NamedTuple):
@@ -40,6 +42,7 @@ class PlaceMemory:
         self._stamps_s, self._covariances = np.empty(self.capacity), np.empty((self.capacity, 6, 6))
         self.count = 0
         """How many places were ever kept."""
+        self.closures = 0
         self._last_from_odom = np.eye(4)
 
     @property
@@ -62,7 +65,7 @@ class PlaceMemory:
         """Only places that the uncertainty of the pose allows are tried, those most alike first."""
         here, stamps_s = chain.pose, self.stamps_s.copy()
         (poses, driven_m, variances), depths_m = chain.at(stamps_s), self.places.depths_m[: len(stamps_s)]
-        deviations_m = np.sqrt(variances + DRIFT_PER_M[0, 0] * driven_m)
+        deviations_m = np.sqrt(variances + _DRIFT_PER_M[0, 0] * driven_m)
         near = np.linalg.norm(poses[:, :3, 3] - here[:3, 3], axis=1) < REACH * depths_m + 3 * deviations_m
         aligned = (poses[:, :3, 2] @ here[:3, 2] > SAME_WAY) | (deviations_m > depths_m)
         possible = near & aligned & (driven_m > _SHORTEST_LOOP * depths_m)
@@ -75,6 +78,8 @@ class PlaceMemory:
         if sighting is None or self._stamps_s[sighting.place] != stamps_s[sighting.place]:
             return None
         anchor_s, measured = stamps_s[sighting.place], sighting.place_from_camera.then(chain.since(stamp_s))
-        expected = chain.since(anchor_s).then(Motion(covariance=DRIFT_PER_M * driven_m[sighting.place]))
-        plausible = expected.surprise(measured) < MAX_SURPRISE
-        return Closure(anchor_s, measured, self._covariances[sighting.place].copy()) if plausible else None
+        expected = chain.since(anchor_s).then(Motion(covariance=_DRIFT_PER_M * driven_m[sighting.place]))
+        if expected.surprise(measured) > MAX_SURPRISE:
+            return None
+        self.closures += 1
+        return Closure(anchor_s, measured, self._covariances[sighting.place].copy())

@@ -6,7 +6,7 @@ from pcnn_vo.places.verification import Search
 
 _BUSY_SHARE = 0.25
 _BURST = 24.0
-_REST_FRAMES = 3
+_REST_FRAMES = 4
 
 
 class Pacer:
@@ -23,8 +23,8 @@ class Pacer:
             self._search = begin()
         if self._search is None:
             return
+        self._credit -= 1
         try:
             next(self._search)
-            self._credit -= 1
         except StopIteration:
             self._search, self._rest = None, _REST_FRAMES

@@ -12,8 +12,8 @@ from ccn_vo_common.geometry import adjoint, invert
 from pcnn_vo.motion import Motion, log
 
 _OLD_NODES, _RECENT_NODES, _SPARE_NODES = 1000, 500, 500
-DRIFT_PER_M = np.diag([0.03**2] * 3 + [3e-4**2] * 3)
-"""Calibration errors drift a real rig by more than its frame-to-frame covariance knows."""
+_VARIANCE_PER_RAD = 0.01**2
+"""A focal length that is slightly off scales every turn, and the odometry cannot know."""
 
 
 class PoseChain:
@@ -38,7 +38,9 @@ class PoseChain:
         node, length_m, carry = self._count, float(np.linalg.norm(step.transform[:3, 3])), adjoint(map_from_camera)
         self.travelled_m += length_m
         self._stamps_s[node], self._travelled_m[node], self._poses[node] = stamp_s, self.travelled_m, map_from_camera
-        added = carry @ (step.covariance + DRIFT_PER_M * length_m) @ carry.T
+        turn = carry[:, 3:] @ log(step.transform)[3:]
+        added = carry @ step.covariance @ carry.T
+        added += _VARIANCE_PER_RAD * np.outer(turn, turn) / max(np.linalg.norm(turn[3:]), 1e-12)
         self._sums[node] = added + (self._sums[node - 1] if node else 0.0)
         self._count += 1
 
@@ -61,12 +63,13 @@ class PoseChain:
         to_map, to_latest = adjoint(latest), adjoint(invert(latest))
         weight = np.linalg.inv(expected.covariance + measured.covariance)
         pull = to_latest.T @ weight @ log(invert(expected.transform) @ measured.transform)
-        sums -= start
-        _move(poses, np.einsum("nab,b->na", sums, pull))
+        shares = np.einsum("nab,ab->n", sums - start, to_latest.T @ weight @ to_latest)
+        shares /= max(shares[-1], 1e-12)
+        loose = np.argmax(shares > 1e-9)
+        _move(poses[loose:], np.einsum("nab,b->na", sums[loose:] - start, pull))
         # What has been measured is stiff from now on, so later constraints bend the newer part of the chain.
-        shares = np.einsum("nab,ab->n", sums, to_latest.T @ weight @ to_latest)
         remaining = to_map @ expected.covariance @ weight @ measured.covariance @ to_map.T
-        sums[:] = start + (shares / max(shares[-1], 1e-12))[:, None, None] * (remaining + remaining.T) / 2
+        sums[loose:] = start + shares[loose:, None, None] * (remaining + remaining.T) / 2
 
     def relocate(self, map_from_camera: Motion) -> None:
         """Move the whole chain as one piece, so that it ends at this pose."""
@@ -84,7 +87,8 @@ class PoseChain:
         return node, self._poses[node].copy(), self._sums[node].copy()
 
     def _thin(self, pinned_s: Array) -> None:
-        stretch = self._travelled_m * (_OLD_NODES - 1) // max(self.travelled_m, 1e-9)
+        # Stretches double in length, so that those of one thinning lie within those of the next.
+        stretch = self._travelled_m // 2 ** np.ceil(np.log2(max(self.travelled_m, 1e-3) / (_OLD_NODES - 1)))
         kept = np.diff(stretch, prepend=-1) > 0
         kept[-_RECENT_NODES:] = kept[self._nodes(pinned_s)] = True
         self._count = np.count_nonzero(kept)

@@ -7,13 +7,14 @@ import numpy as np
 
 from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.camera import Camera
+from ccn_vo_common.geometry import invert
 from pcnn_vo.features import Features
 from pcnn_vo.motion import Motion
 from pcnn_vo.places.classifier import Classifier
 from pcnn_vo.places.loops import SAME_WAY
 from pcnn_vo.places.signature import signature, thumbnail
 from pcnn_vo.places.store import Places
-from pcnn_vo.places.verification import REACH, Search, find
+from pcnn_vo.places.verification import REACH, Search, Sighting, find, verify
 from pcnn_vo.result import Scene
 
 UNKNOWN = Scene("", 0.0, 0.0)
@@ -41,11 +42,12 @@ class Route:
         # One place further each way: a short scene may have none of its own.
         spans = [np.arange(max(a - 1, 0), min(b + 1, len(self.poses))) for a, b in zip(firsts, lasts, strict=True)]
         ranked = self.places.most_like(look, np.unique(np.concatenate(spans)))
-        return (yield from self.locate(camera, view, ranked[:_CANDIDATES], ranked))
+        return self._pose((yield from find(camera, view, self.places, self.poses, ranked[:_CANDIDATES], ranked)))
 
-    def locate(self, camera: Camera, view: Features, candidates: Array, rivals: Array) -> Search[Motion | None]:
-        sighting = yield from find(camera, view, self.places, self.poses, candidates, rivals)
-        return Motion(self.poses[sighting.place]).then(sighting.place_from_camera) if sighting else None
+    def confirm(self, camera: Camera, view: Features, place: int, guess: Transform | None) -> Search[Motion | None]:
+        """The pose at a place that is expected, from a guess of `map_from_camera` if that is close."""
+        place_from_camera = None if guess is None else invert(self.poses[place]) @ guess
+        return self._pose((yield from verify(camera, view, self.places, place, place_from_camera)))
 
     def nearest_place(self, map_from_camera: Transform, among: slice = slice(None)) -> int | None:
         """The nearest that is within reach and faces the same way."""
@@ -68,3 +70,6 @@ class Route:
         return Scene(
             self.names[index], (after_start + before_end) / 2, min(max(distance_m, 0.0), float(self.bounds_m[-1]))
         )
+
+    def _pose(self, sighting: Sighting | None) -> Motion | None:
+        return Motion(self.poses[sighting.place]).then(sighting.place_from_camera) if sighting else None

@@ -19,7 +19,7 @@ from pcnn_vo.settings import OdometrySettings
 
 SCENE_LENGTH_M = 20.0
 MAX_SCENES = 2000
-_PASSES = 12
+_PASSES, _BLENDS = 12, 6
 _VIEWS_PER_PLACE = 4
 _PLACES_SHARE = 0.9
 """Of a route file; the rest is left for the classifier."""
@@ -61,13 +61,12 @@ class Teacher:
         along_m = np.r_[0.0, np.cumsum(np.linalg.norm(np.diff(poses[:, :3, 3], axis=0), axis=1))]
         starts_m, names = self._scenes(np.interp(self._stamps_s, stamps_s, along_m), scene_length_m, named)
         view_stamps_s, views = zip(*self._views, *_spread(self._since_place, _VIEWS_PER_PLACE), strict=True)
-        labels = np.searchsorted(starts_m, np.interp(view_stamps_s, stamps_s, along_m), "right") - 1
         nodes = np.searchsorted(stamps_s, memory.stamps_s)
         directions = np.gradient(poses[nodes, :3, 3], axis=0)
         return Route(
             names=tuple(names),
             bounds_m=np.r_[starts_m, along_m[-1]],
-            classifier=learn_scenes(list(views), labels, len(names)),
+            classifier=learn_scenes(list(views), np.interp(view_stamps_s, stamps_s, along_m), starts_m),
             places=Places(*(column[: memory.count] for column in memory.places)),
             poses=poses[nodes],
             distances_m=along_m[nodes],
@@ -84,16 +83,24 @@ class Teacher:
         frames, names = zip(*sorted({0: "start", **named}.items()), strict=True)
         if frames[0] < 0 or frames[-1] >= len(frames_m) or not all(names):
             raise InputError(f"each scene needs a name, and a frame from 0 to {len(frames_m) - 1}")
-        return frames_m[list(frames)], list(names)
+        # Halfway from the frame before, so that the frame which was named lies inside its scene.
+        return np.array([(frames_m[max(frame - 1, 0)] + frames_m[frame]) / 2 for frame in frames]), list(names)
 
 
 def learn_scenes(
-    thumbnails: list[Gray], labels: Array, scenes: int, cells: tuple[int, int] = CELLS
+    thumbnails: list[Gray], distances_m: Array, starts_m: Array, cells: tuple[int, int] = CELLS
 ) -> classifier.Classifier:
-    """Train on each view as it was, and as it might be on other passes."""
+    """Train on each view as it was, as it might be on other passes, and blended with the next.
+
+    The blends tell where between two views one scene gives way to another.
+    """
     random = np.random.default_rng(0)
     views = (another_pass(view, random) if imagined else view for imagined in range(_PASSES) for view in thumbnails)
-    return classifier.train(np.array([signature(view, cells) for view in views]), np.tile(labels, _PASSES), scenes)
+    looks = np.array([signature(view, cells) for view in views])
+    seen, shares = looks[: len(thumbnails)], np.linspace(0.2, 0.8, _BLENDS, dtype=np.float32)
+    looks = np.vstack([looks, *(seen[:-1] + share * np.diff(seen, axis=0) for share in shares)])
+    where_m = np.hstack([*[distances_m] * _PASSES, *(distances_m[:-1] + x * np.diff(distances_m) for x in shares)])
+    return classifier.train(looks, np.searchsorted(starts_m[1:], where_m, "right"), len(starts_m))
 
 
 def _spread(views: list[tuple[float, Gray]], most: int) -> list[tuple[float, Gray]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ccn_vo_common.arrays import Array
+from ccn_vo_common.arrays import Array, Transform
 from ccn_vo_common.camera import Camera
 from ccn_vo_common.geometry import invert
 from pcnn_vo import projection
@@ -23,8 +23,10 @@ Search = Generator[None, None, Result]
 
 REACH = 0.5
 """A place can be known from this share of its depth away."""
-_WIDE_RAD, _NARROW_PX, _TOLERANCE_PX = 0.4, 12.0, 2.5
-_MIN_FIRST_MATCHES, _MIN_MATCHES = 14, 40
+_WIDE_RAD, _NARROW_RAD, _TOLERANCE_PX = 0.4, 0.02, 2.5
+_MIN_FIRST_MATCHES, _MIN_MATCHES = 8, 28
+_BY_CHANCE = 0.2
+"""This share of the matches agrees with some pose in any street of rows of windows, and is not counted."""
 _MAX_DEVIATION = 0.02
 """As a share of the place's depth. A skyline alone looks the same from everywhere."""
 _COVARIANCE_GAIN = 9.0
@@ -58,23 +60,28 @@ def find(
     return sighting
 
 
-def verify(camera: Camera, view: Features, places: Places, place: int) -> Search[Sighting | None]:
-    """Match widely for a rough pose, then again around where that pose puts each landmark. One camera is enough."""
+def verify(
+    camera: Camera, view: Features, places: Places, place: int, guess: Transform | None = None
+) -> Search[Sighting | None]:
+    """Match widely for a rough pose, unless there is a guess, then around where that pose puts each landmark."""
     (points, descriptors), depth_m = places.landmarks(place), float(places.depths_m[place])
-    pose = Motion(covariance=np.diag(np.square([0.2 * depth_m, 0.03 * depth_m, 0.3 * depth_m, 0.05, 0.3, 0.05])))
+    anywhere_near = np.diag(np.square([0.2 * depth_m, 0.03 * depth_m, 0.3 * depth_m, 0.05, 0.3, 0.05]))
+    pose = Motion(np.eye(4) if guess is None else guess, anywhere_near)
+    stages = [(_WIDE_RAD * camera.fx, _MIN_FIRST_MATCHES), (_NARROW_RAD * camera.fx, _MIN_MATCHES)]
     tolerances = np.array([_TOLERANCE_PX / camera.fx, _TOLERANCE_PX / camera.fy, np.inf])
-    for radius_px, fewest in ((_WIDE_RAD * camera.fx, _MIN_FIRST_MATCHES), (_NARROW_PX, _MIN_MATCHES)):
+    for radius_px, fewest in stages if guess is None else stages[1:]:
         yield
         expected, ahead = projection.project(invert(pose.transform), projection.homogeneous(points))
         pixels = projection.pixels_of(camera, expected)
         old, new = match(descriptors, view.descriptors, view.pixels, pixels, radius_px * (ahead > 0), ratio=0.85)
         observed = np.column_stack((projection.rays(camera, view.pixels[new]), np.zeros(len(new))))
         transform, agrees = find_consensus(points[old], observed, tolerances, np.ones(len(old)), pose, 150)
-        if agrees.sum() < fewest:
+        if agrees.sum() - _BY_CHANCE * len(agrees) < fewest:
             return None
-        pose = Motion(transform, pose.covariance)
+        pose = Motion(transform, anywhere_near)
+    yield
     seen = projection.project(invert(transform), projection.homogeneous(points[old[agrees]]))[0]
-    covariance = _COVARIANCE_GAIN * np.linalg.inv(_information(seen) * camera.fx**2 + np.linalg.inv(pose.covariance))
+    covariance = _COVARIANCE_GAIN * np.linalg.inv(_information(seen) * camera.fx**2 + np.linalg.inv(anywhere_near))
     sharp = np.trace(covariance[:3, :3]) < (_MAX_DEVIATION * depth_m) ** 2
     near = np.linalg.norm(transform[:3, 3]) < REACH * depth_m
     return Sighting(place, Motion(transform, covariance), len(seen)) if sharp and near else None
