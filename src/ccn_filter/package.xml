@@ -10,6 +10,7 @@
   <exec_depend>ccn_vo_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- numba, torch and the rest of pyproject.toml come from pip: see docs/robot.md. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
 

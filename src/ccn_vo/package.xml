@@ -10,6 +10,7 @@
   <exec_depend>ccn_filter</exec_depend>
   <exec_depend>ccn_vo_common</exec_depend>
   <exec_depend>ccn_vo_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -21,6 +22,7 @@
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>speed_cnn</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <!-- numba, torch and the rest of pyproject.toml come from pip: see docs/robot.md. -->
   <exec_depend>python3-jinja2</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-pil</exec_depend>

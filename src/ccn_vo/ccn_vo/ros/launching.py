@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_share_directory
+from launch.action import Action
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from ccn_vo.graph import Arguments, NodeSpec, graph
 from ccn_vo_common.ros.node import BAD_INPUT_STATUS, prefixed
 from ccn_vo_common.settings import refuse_unknown
-from launch import Action, LaunchContext, LaunchDescription
 
 
 def describe(nodes: Sequence[str]) -> LaunchDescription:

@@ -78,11 +78,14 @@ class Player(PipelineNode):
             images = self._images_of(frame)
             if self._playback.rate:
                 self._wait_until_due(frame.stamp_ns)
+                self._publish(images)
+                self._set_clock(frame.stamp_ns)
             else:
                 self._announce_any_leap(frame.stamp_ns)
                 self._audience.wait_until_done()
-            self._publish(images)
-            self._ticks.publish(Clock(clock=messages.header(frame.stamp_ns, "").stamp))
+                self._set_clock(self._stamp_ns or frame.stamp_ns)  # Never ahead of a node, which would start to coast.
+                self._publish(images)
+            self._stamp_ns = frame.stamp_ns
             if abs(frame.stamp_ns - self._infos_stamp_ns) >= 10**9:
                 self._publish_infos(frame.stamp_ns)
 
@@ -99,10 +102,12 @@ class Player(PipelineNode):
         for side, image in images.items():
             self._images[side](image)
 
+    def _set_clock(self, stamp_ns: int) -> None:
+        self._ticks.publish(Clock(clock=messages.header(stamp_ns, "").stamp))
+
     def _wait_until_due(self, stamp_ns: int) -> None:
         """A player that has fallen behind does not hurry: a burst would overflow the nodes' queues."""
         interval_s = (stamp_ns - self._stamp_ns) * 1e-9 if self._due_s and stamp_ns > self._stamp_ns else 0.1
-        self._stamp_ns = stamp_ns
         self._due_s = max(self._due_s + interval_s / self._playback.rate, time.monotonic() + 1e-4)
         self.spin_until(lambda: False, self._due_s - time.monotonic())
 

@@ -110,9 +110,9 @@ class Cameras:
         left, right = self._sides[0].calibration, self._sides[1].calibration if self._sides[1:] else None
         if left is None or (right is None and self._sides[1:]):
             return None
-        if self._intake is None or not np.array_equal(self._left_from_right, self.tf.rig.left_from_right):
-            self._intake, self._left_from_right = None, self.tf.rig.left_from_right
-            self._intake = Intake(left, right, self._settings, self._left_from_right)
+        left_from_right: Any = self.tf.rig.left_from_right
+        if self._intake is None or not np.array_equal(left_from_right, self._left_from_right):
+            self._intake, self._left_from_right = Intake(left, right, self._settings, left_from_right), left_from_right
         return self._intake
 
     def _decode(self, side: str, message: Any) -> Gray | None:

@@ -12,7 +12,9 @@ _OF_RCLPY = ("use_sim_time", "start_type_description_service")
 
 def declare(node: Node, groups: Iterable[type[Settings]]) -> dict[type[Settings], Settings]:
     """Declare every setting on a node that has declared its overrides, and refuse those that are unknown or bad."""
-    given = {name: one.value for name, one in node.get_parameters_by_prefix("").items() if name not in _OF_RCLPY}
+    given = {
+        name: node.get_parameter(name).value for name in node.get_parameters_by_prefix("") if name not in _OF_RCLPY
+    }
     refuse_unknown(given, {name: one for group in groups for name, one in group.declarations().items()})
     for name in given:
         node.undeclare_parameter(name)

@@ -1,0 +1,96 @@
+"""The nodes over DDS: what is lost, how late the pose comes, and what they cost over a long drive."""
+
+import importlib.util
+import time
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ccn_vo.bench import BenchContext, Table
+from ccn_vo.bench.clips import preloaded, track
+from ccn_vo.graph import ODOMETRY, PIPELINE
+from ccn_vo.recordings import open_recording
+from ccn_vo.recordings.recording import Recording
+from ccn_vo.render import DriveSpec, pinhole, render_drive
+
+if TYPE_CHECKING:
+    from ccn_vo.ros.trial import Trial
+
+_SOAK_FRAMES = 50_000
+_SETTLE_S = 0.5
+_IDLE_S = 10.0
+
+
+def run(context: BenchContext) -> list[Table]:
+    if not importlib.util.find_spec("rclpy"):
+        return [Table("Nodes", ["Result"], [["not measured: this suite needs ROS 2, which `make setup` installs"]])]
+    clip = open_recording(context.sequence("03" if context.quick else "00"))
+    return [*_playing(clip), _first_pose(clip), _soak(1000 if context.quick else _SOAK_FRAMES)]
+
+
+def _playing(clip: Recording) -> list[Table]:
+    from ccn_vo.ros.trial import trial
+
+    held = preloaded(clip)
+    recorded_hz = 1e9 / np.median(np.diff([frame.stamp_ns for frame in held.frames()]))
+    alone_ms = track(held)[1].wall_ms
+    rows: list[list[object]] = []
+    costs: list[list[object]] = []
+    for rate in (0.0, 1.0, 30.0 / recorded_hz):
+        with trial(clip, rate) as played:
+            played.work()
+            time.sleep(_SETTLE_S)
+            sent_s, latencies_ms = list(played.sent_s.values()), played.latencies_ms()
+            rows.append(
+                [
+                    f"{rate:.3g}",
+                    (len(sent_s) - 1) / (sent_s[-1] - sent_s[0]),
+                    played.lost("odom"),
+                    played.lost("speed/twist"),
+                    *np.percentile(latencies_ms, [50, 99]).tolist(),
+                    1e3 * float(np.median(list(played.compute_s.values()))),
+                ]
+            )
+            costs = costs or _costs(played)
+    columns = ["rate:=", "Frames/s", "Lost: odom", "Lost: twist", "Image to odom, ms", "99th percentile", "Core, ms"]
+    note = f"The core alone takes {alone_ms:.1f} ms, so 1.5 × that plus 3 ms is {1.5 * alone_ms + 3:.1f} ms."
+    return [
+        Table(f"Three nodes and the player on {clip.name}, {clip.frame_count} frames", columns, rows, note),
+        Table("Each node after that drive", ["Node", "Peak memory, MB", "Idle, % of a core"], costs),
+    ]
+
+
+def _costs(played: "Trial") -> list[list[object]]:
+    before_s = [played.cpu_s(node) for node in PIPELINE]
+    time.sleep(_IDLE_S)
+    return [
+        [node, played.memory_mb(node, "VmHWM"), 100 * (played.cpu_s(node) - cpu_s) / _IDLE_S]
+        for node, cpu_s in zip(PIPELINE, before_s, strict=True)
+    ]
+
+
+def _first_pose(clip: Recording) -> Table:
+    from ccn_vo.ros.trial import trial
+
+    with trial(clip, 1.0, ODOMETRY, wait=False) as played:
+        started_s = time.perf_counter()
+        played.work()
+        first_s = min(played.received_s["odom"].values()) - started_s
+    return Table("Starting the odometry node while the cameras run", ["First pose after, s"], [[first_s]])
+
+
+def _soak(frames: int) -> Table:
+    from ccn_vo.ros.trial import trial
+
+    with trial(render_drive(DriveSpec(duration_s=frames / 10, camera=pinhole(620, 188, 360.0))), 0.0) as played:
+        played.watch_as_rviz()
+        played.work()
+        time.sleep(_SETTLE_S)
+        memory_mb = [np.array_split(played.memory_samples_mb[node], 10) for node in PIPELINE]
+        rows = [
+            [(part + 1) * frames // 10, float(np.median(latencies_ms)), *(float(each[part][-1]) for each in memory_mb)]
+            for part, latencies_ms in enumerate(np.array_split(played.latencies_ms(), 10))
+        ]
+        note = f"{played.lost('odom')} frames lost. The longest path held {played.most_path_poses} poses."
+    columns = ["Frames", "Image to odom, ms", *(f"{node}, MB" for node in PIPELINE)]
+    return Table("Soak: a rendered town at 620×188 and rate 0, with rviz's topics subscribed to", columns, rows, note)
