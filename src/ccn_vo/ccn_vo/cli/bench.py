@@ -11,11 +11,14 @@ from ccn_vo_common.errors import InputError
 from ccn_vo_common.threads import limit_threads
 
 SUITES = ("odometry", "matching", "speed", "filter", "outages", "places", "paths", "nodes")
+ON_REQUEST = ("paper",)
+"""It trains for about an hour."""
 
 
 def bench(
     suites: Annotated[
-        list[str] | None, typer.Argument(metavar="[SUITE]...", help=f"Of {', '.join(SUITES)}. All by default.")
+        list[str] | None,
+        typer.Argument(metavar="[SUITE]...", help=f"By default {', '.join(SUITES)}. Also {', '.join(ON_REQUEST)}."),
     ] = None,
     data: Annotated[Path | None, typer.Option(envvar="CCN_VO_DATA", help="The folder of real footage.")] = None,
     yardstick: Annotated[
@@ -32,8 +35,8 @@ def bench(
     from ccn_vo_common.files import atomic
 
     suites = suites or list(SUITES)
-    if unknown := [suite for suite in suites if suite not in SUITES]:
-        raise InputError(f"unknown suite '{unknown[0]}': the suites are {', '.join(SUITES)}")
+    if unknown := [suite for suite in suites if suite not in SUITES + ON_REQUEST]:
+        raise InputError(f"unknown suite '{unknown[0]}': the suites are {', '.join(SUITES + ON_REQUEST)}")
     if data is None or not data.is_dir():
         raise InputError("the benchmarks need real footage: name its folder with --data or CCN_VO_DATA")
     out = out or dated_folder(Path("out/bench"))
