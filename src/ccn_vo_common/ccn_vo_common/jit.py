@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
     dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     if is_jitted(dispatcher):  # Not so under NUMBA_DISABLE_JIT.
         dispatcher._cache = _Cache(function)
-        _source(inspect.getfile(function))  # Read now, while the file is still what was imported.
+        _source(inspect.getfile(function))
     return cast(Function, dispatcher)
 
 
@@ -39,6 +39,7 @@ def inner(function: Function) -> Function:
         "_nrt": False,
         "no_cfunc_wrapper": True,
     }
+    _source(inspect.getfile(function))
     return cast(Function, numba.njit(**options)(function))
 
 
@@ -63,6 +64,7 @@ def _announce_compiling() -> None:
 
 @functools.cache
 def _source(file: str) -> bytes:
+    """First asked for at import, so it stays the code that runs even if the file then changes."""
     return Path(file).read_bytes()
 
 
