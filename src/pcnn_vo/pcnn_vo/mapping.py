@@ -73,16 +73,19 @@ class Mapper:
         twin.scene = self.scene and UNKNOWN
         return twin
 
-    def _search(self, stamp_s: float, view: Features) -> Search[None]:
+    def _search(self, stamp_s: float, view: Features) -> Search[bool]:
         if self._follower and (fix := (yield from self._follower.search(stamp_s, view, self._chain))):
             if fix.is_expected:
                 self._chain.bend(None, fix.map_from_camera)
             else:
                 self._chain.relocate(fix.map_from_camera)
             self._settle(fix.map_from_camera.covariance)
-        elif self._memory and (closure := (yield from self._memory.search(stamp_s, view, self._chain))):
+            return True
+        if self._memory and (closure := (yield from self._memory.search(stamp_s, view, self._chain))):
             self._chain.bend(closure.anchor_s, closure.anchor_from_camera)
             self._settle(Motion(covariance=closure.anchor_covariance).then(closure.anchor_from_camera).covariance)
+            return closure.is_close
+        return False
 
     def _settle(self, covariance: Array) -> None:
         self.map_from_odom, self.covariance = self._chain.pose @ invert(self._odom_from_camera), covariance

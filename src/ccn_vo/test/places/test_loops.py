@@ -13,7 +13,7 @@ SMALL = DriveSpec(seed=3, camera=pinhole(480, 160, 280.0), speed_mps=12.0, traff
 
 
 def test_a_loop_takes_out_the_drift_of_a_wrong_lens():
-    drive = render_drive(replace(SMALL, route="loop", loop_m=240.0, length_m=255.0))
+    drive = render_drive(replace(SMALL, route="loop", loop_m=240.0, length_m=240.0))
     lens = pinhole(480, 160, 283.0)
     drive = replace(drive, left=Calibration.rectified(lens), right=Calibration.rectified(lens, 0.54))
     closures, odom_end_m, map_end_m, odom_worst_m, path_worst_m = closing(drive)

@@ -11,7 +11,7 @@ from pcnn_vo.places.loops import SURE_M
 from pcnn_vo.places.pose_chain import PoseChain
 from pcnn_vo.places.route import UNKNOWN, Route
 from pcnn_vo.places.verification import Search
-from pcnn_vo.relocalisation import MAX_SURPRISE
+from pcnn_vo.registration import MAX_SURPRISE
 from pcnn_vo.result import Scene
 
 _TRUSTED_FOR = 3.0

@@ -12,8 +12,8 @@ from pcnn_vo.motion import Motion, log
 from pcnn_vo.places.pose_chain import PoseChain
 from pcnn_vo.places.signature import signature, thumbnail
 from pcnn_vo.places.store import Landmarks, Places
-from pcnn_vo.places.verification import REACH, Search, find
-from pcnn_vo.relocalisation import MAX_SURPRISE
+from pcnn_vo.places.verification import FARTHEST, REACH, Search, find
+from pcnn_vo.registration import MAX_SURPRISE
 from pcnn_vo.settings import OdometrySettings
 
 SURE_M = 1.5
@@ -23,6 +23,8 @@ _SPACING, _SPACING_RAD = 0.17, np.radians(12)
 """A new place is kept after this share of the last one's depth, or this turn."""
 _SHORTEST_LOOP = 3.0
 """In depths: by then the view has been left behind."""
+_RETRY = 0.08
+"""In depths: the same view would only give the same answer."""
 _FEWEST_LANDMARKS = 50
 _DRIFT_PER_M = np.diag([0.03**2] * 3 + [3e-4**2] * 3)
 """A closed loop is stiff in the chain, yet its middle is less sure than its ends."""
@@ -32,6 +34,8 @@ class Closure(NamedTuple):
     anchor_s: float
     anchor_from_camera: Motion
     anchor_covariance: Array
+    is_close: bool
+    """A place seen from afar gives a rougher pose, so it is worth another look soon."""
 
 
 class PlaceMemory:
@@ -43,6 +47,7 @@ class PlaceMemory:
         self.count = 0
         """How many places were ever kept."""
         self.closures = 0
+        self._retry_at_m = 0.0
         self._last_from_odom = np.eye(4)
 
     @property
@@ -62,17 +67,21 @@ class PlaceMemory:
             self._last_from_odom, self.count = invert(odom_from_camera), self.count + 1
 
     def search(self, stamp_s: float, view: Features, chain: PoseChain) -> Search[Closure | None]:
-        """Only places that the uncertainty of the pose allows are tried, those most alike first."""
+        """Only places that the uncertainty of the pose allows are tried: the nearest, and the most alike."""
         here, stamps_s = chain.pose, self.stamps_s.copy()
         (poses, driven_m, variances), depths_m = chain.at(stamps_s), self.places.depths_m[: len(stamps_s)]
         deviations_m = np.sqrt(variances + _DRIFT_PER_M[0, 0] * driven_m)
-        near = np.linalg.norm(poses[:, :3, 3] - here[:3, 3], axis=1) < REACH * depths_m + 3 * deviations_m
+        away_m = np.linalg.norm(poses[:, :3, 3] - here[:3, 3], axis=1)
         aligned = (poses[:, :3, 2] @ here[:3, 2] > SAME_WAY) | (deviations_m > depths_m)
-        possible = near & aligned & (driven_m > _SHORTEST_LOOP * depths_m)
-        if not possible.any():
+        possible = (away_m < REACH * depths_m + 2 * deviations_m) & aligned & (driven_m > _SHORTEST_LOOP * depths_m)
+        if not possible.any() or chain.travelled_m < self._retry_at_m:
             return None
+        nearest = np.where(possible, away_m, np.inf).argmin()
+        self._retry_at_m = chain.travelled_m + _RETRY * depths_m[nearest]
         ranked = self.places.most_like(signature(thumbnail(view.image)), np.arange(len(poses)))
         candidates = ranked[possible[ranked]][:1]
+        if away_m[nearest] < FARTHEST * depths_m[nearest] and nearest != candidates[0]:
+            candidates = np.append(nearest, candidates)
         rivals = ranked[: 0 if deviations_m[candidates[0]] < SURE_M else None]
         sighting = yield from find(self._camera, view, self.places, poses, candidates, rivals)
         if sighting is None or self._stamps_s[sighting.place] != stamps_s[sighting.place]:
@@ -82,4 +91,5 @@ class PlaceMemory:
         if expected.surprise(measured) > MAX_SURPRISE:
             return None
         self.closures += 1
-        return Closure(anchor_s, measured, self._covariances[sighting.place].copy())
+        is_close = np.linalg.norm(sighting.place_from_camera.transform[:3, 3]) < _SPACING * depths_m[sighting.place]
+        return Closure(anchor_s, measured, self._covariances[sighting.place].copy(), bool(is_close))

@@ -6,25 +6,27 @@ from pcnn_vo.places.verification import Search
 
 _BUSY_SHARE = 0.25
 _BURST = 24.0
-_REST_FRAMES = 4
+_IDLE_FRAMES, _SATED_FRAMES = 1, 8
 
 
 class Pacer:
     """One step a frame: in bursts where something may be found, and in a quarter of the frames in the long run."""
 
     def __init__(self) -> None:
-        self._search: Search[None] | None = None
+        self._search: Search[bool] | None = None
         self._credit, self._rest = _BURST, 0
 
-    def step(self, begin: Callable[[], Search[None]] | None) -> None:
-        """`begin` makes a new search from this frame, if the frame is fit for one."""
+    def step(self, begin: Callable[[], Search[bool]] | None) -> None:
+        """`begin` makes a search from this frame, if it is fit for one. A search returns whether it earned a rest."""
         self._credit, self._rest = min(self._credit + _BUSY_SHARE, _BURST), self._rest - 1
-        if self._search is None and begin and self._credit > 0 and self._rest < 0:
+        is_new = self._search is None
+        if is_new and begin and self._credit > 0 and self._rest < 0:
             self._search = begin()
         if self._search is None:
             return
-        self._credit -= 1
         try:
             next(self._search)
-        except StopIteration:
-            self._search, self._rest = None, _REST_FRAMES
+            self._credit -= 1
+        except StopIteration as end:
+            self._credit -= not is_new  # A search that has nothing to try costs next to nothing.
+            self._search, self._rest = None, _SATED_FRAMES if end.value else _IDLE_FRAMES * is_new

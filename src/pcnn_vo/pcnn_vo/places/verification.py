@@ -21,8 +21,8 @@ from pcnn_vo.places.store import Places
 Result = TypeVar("Result")
 Search = Generator[None, None, Result]
 
-REACH = 0.5
-"""A place can be known from this share of its depth away."""
+REACH, FARTHEST = 0.5, 0.75
+"""From what share of its depth away a place is usually known, and at best."""
 _WIDE_RAD, _NARROW_RAD, _TOLERANCE_PX = 0.4, 0.02, 2.5
 _MIN_FIRST_MATCHES, _MIN_MATCHES = 8, 28
 _BY_CHANCE = 0.2
@@ -70,20 +70,19 @@ def verify(
     stages = [(_WIDE_RAD * camera.fx, _MIN_FIRST_MATCHES), (_NARROW_RAD * camera.fx, _MIN_MATCHES)]
     tolerances = np.array([_TOLERANCE_PX / camera.fx, _TOLERANCE_PX / camera.fy, np.inf])
     for radius_px, fewest in stages if guess is None else stages[1:]:
-        yield
         expected, ahead = projection.project(invert(pose.transform), projection.homogeneous(points))
         pixels = projection.pixels_of(camera, expected)
         old, new = match(descriptors, view.descriptors, view.pixels, pixels, radius_px * (ahead > 0), ratio=0.85)
         observed = np.column_stack((projection.rays(camera, view.pixels[new]), np.zeros(len(new))))
         transform, agrees = find_consensus(points[old], observed, tolerances, np.ones(len(old)), pose, 150)
+        yield
         if agrees.sum() - _BY_CHANCE * len(agrees) < fewest:
             return None
         pose = Motion(transform, anywhere_near)
-    yield
     seen = projection.project(invert(transform), projection.homogeneous(points[old[agrees]]))[0]
     covariance = _COVARIANCE_GAIN * np.linalg.inv(_information(seen) * camera.fx**2 + np.linalg.inv(anywhere_near))
     sharp = np.trace(covariance[:3, :3]) < (_MAX_DEVIATION * depth_m) ** 2
-    near = np.linalg.norm(transform[:3, 3]) < REACH * depth_m
+    near = np.linalg.norm(transform[:3, 3]) < FARTHEST * depth_m
     return Sighting(place, Motion(transform, covariance), len(seen)) if sharp and near else None
 
 

@@ -3,23 +3,21 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from pcnn_vo import opcnn
 from pcnn_vo.places.signature import NETWORK, SIDE, signature, thumbnail
 
 IMAGE = cv2.resize(np.random.default_rng(0).integers(60, 200, (40, 40), np.uint8), (SIDE, SIDE))
 
 
 def plain_signature(image, rows, columns):
+    """The network itself is checked in test_opcnn.py."""
     surroundings = ndimage.uniform_filter(image.astype(float), 7, mode="mirror")
     s = np.clip(0.5 + 1.6 * (image - surroundings) / (surroundings + 10), 0, 1)  # (1)
-    m = np.array([[0.5**0.5, 1, 0.5**0.5], [1, 0, 1], [0.5**0.5, 1, 0.5**0.5]])
-    t, y, x, g = NETWORK.first_threshold, np.zeros_like(s), 0, []
+    state, g = opcnn.new_state((SIDE + 2) ** 2), []
+    opcnn.rest(state, NETWORK)
     for _ in range(NETWORK.iterations):
-        u = s * (1 + NETWORK.linking * ndimage.convolve(y * x, m, mode="constant"))  # (2)–(4)
-        x = 1 / (1 + np.exp(t - u))  # (5)
-        y = (x > 0.5) * 1.0  # (6)
-        t = np.where(y, NETWORK.refractory_threshold, NETWORK.decay * t)  # (7)
-        a = np.pad(y, 1)
-        cf = np.hypot(a[1:-1, 2:] - a[1:-1, :-2], a[2:, 1:-1] - a[:-2, 1:-1]) / 2**0.5  # (10)–(13)
+        opcnn.iterate(state, np.pad(s, 1).astype(np.float32).ravel(), 1, SIDE + 2, NETWORK)
+        y, x, cf = state[[opcnn.PULSE, opcnn.OUTPUT, opcnn.CONTINUITY]].reshape(3, SIDE + 2, -1)[:, 1:-1, 1:-1]
         g.append((y * x * cf).reshape(rows, SIDE // rows, columns, -1).mean(axis=(1, 3)) / s.mean())  # (9)
     return np.ravel(g)
 
