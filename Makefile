@@ -22,7 +22,7 @@ setup: .venv/interfaces.done
 
 .venv/packages.done: requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --requirement requirements.txt
+	.venv/bin/pip install --quiet --requirement requirements.txt
 	@# The ROS wheels name include folders of the machine that built them.
 	sed -i 's|\(INTERFACE_INCLUDE_DIRECTORIES\) "/opt/python.*"|\1 ""|' .venv/share/*/cmake/*_pyExport.cmake
 	touch $@

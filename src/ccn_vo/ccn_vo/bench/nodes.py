@@ -2,12 +2,13 @@
 
 import importlib.util
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ccn_vo.bench import BenchContext, Table
-from ccn_vo.bench.clips import preloaded, track
+from ccn_vo.bench.clips import preloaded, stamps_ns, track
 from ccn_vo.graph import ODOMETRY, PIPELINE
 from ccn_vo.recordings import open_recording
 from ccn_vo.recordings.recording import Recording
@@ -25,15 +26,20 @@ def run(context: BenchContext) -> list[Table]:
     if not importlib.util.find_spec("rclpy"):
         return [Table("Nodes", ["Result"], [["not measured: this suite needs ROS 2, which `make setup` installs"]])]
     clip = open_recording(context.sequence("03" if context.quick else "00"))
-    return [*_playing(clip), _first_pose(clip), _soak(1000 if context.quick else _SOAK_FRAMES)]
+    held = preloaded(clip)
+    alone_ms = track(held)[1].wall_ms
+    return [
+        *_playing(clip, alone_ms),
+        _overload(held, alone_ms),
+        _first_pose(clip),
+        _soak(1000 if context.quick else _SOAK_FRAMES),
+    ]
 
 
-def _playing(clip: Recording) -> list[Table]:
+def _playing(clip: Recording, alone_ms: float) -> list[Table]:
     from ccn_vo.ros.trial import trial
 
-    held = preloaded(clip)
-    recorded_hz = 1e9 / np.median(np.diff([frame.stamp_ns for frame in held.frames()]))
-    alone_ms = track(held)[1].wall_ms
+    recorded_hz = 1e9 / np.median(np.diff(stamps_ns(clip)))
     rows: list[list[object]] = []
     costs: list[list[object]] = []
     for rate in (0.0, 1.0, 30.0 / recorded_hz):
@@ -48,7 +54,7 @@ def _playing(clip: Recording) -> list[Table]:
                     played.lost("odom"),
                     played.lost("speed/twist"),
                     *np.percentile(latencies_ms, [50, 99]).tolist(),
-                    1e3 * float(np.median(list(played.compute_s.values()))),
+                    1e3 * float(np.median(played.compute_s)),
                 ]
             )
             costs = costs or _costs(played)
@@ -67,6 +73,21 @@ def _costs(played: "Trial") -> list[list[object]]:
         [node, played.memory_mb(node, "VmHWM"), 100 * (played.cpu_s(node) - cpu_s) / _IDLE_S]
         for node, cpu_s in zip(PIPELINE, before_s, strict=True)
     ]
+
+
+def _overload(held: Recording, alone_ms: float) -> Table:
+    from ccn_vo.ros.trial import trial
+
+    frames = list(held.frames())
+    to_and_fro = [replace(frame, stamp_ns=(k + 1) * 10**8) for k, frame in enumerate(5 * (frames + frames[-2:0:-1]))]
+    with trial(replace(held, frames=lambda: iter(to_and_fro)), 3 * 100 / alone_ms) as played:
+        played.work()
+        time.sleep(_SETTLE_S)
+        sent, latencies_ms = len(played.sent_s), played.latencies_ms()
+        thirds_ms = [float(np.median(third)) for third in np.array_split(latencies_ms, 3)]
+        row = [sent, len(latencies_ms), played.states["tracking"], *thirds_ms]
+    columns = ["Frames sent", "Taken", "Tracked", "Image to odom, first third, ms", "Second", "Last"]
+    return Table("Frames at three times the rate that the odometry's core can take", columns, [row])
 
 
 def _first_pose(clip: Recording) -> Table:

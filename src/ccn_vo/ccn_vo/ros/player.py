@@ -16,6 +16,7 @@ from ccn_vo.recordings import RecordingSettings, open_recording
 from ccn_vo.recordings.messages import Messages
 from ccn_vo.recordings.recording import Recording
 from ccn_vo.ros.audience import Audience
+from ccn_vo.ros.processes import room_for_images
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.frames import Frame
 from ccn_vo_common.geometry import BASE_FROM_OPTICAL, invert
@@ -145,7 +146,8 @@ class Player(PipelineNode):
 
 
 def main() -> None:
-    run(Player)
+    with room_for_images():
+        run(Player)
 
 
 if __name__ == "__main__":

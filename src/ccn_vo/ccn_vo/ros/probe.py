@@ -11,7 +11,7 @@ from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from ccn_vo.graph import ros_arguments
-from ccn_vo.ros.processes import keep_to_this_machine
+from ccn_vo.ros.processes import keep_to_this_machine, room_for_images
 from ccn_vo_common.ros.node import PipelineNode
 from ccn_vo_common.ros.topics import qos, subscribe
 
@@ -32,7 +32,8 @@ def ros_context(player: Mapping[str, Any] | None = None) -> Iterator[None]:
 
 class Probe(PipelineNode):
     def __init__(self) -> None:
-        super().__init__(NAME)
+        with room_for_images():
+            super().__init__(NAME)
         self._thread = threading.Thread(target=self._spin)
 
     def watch(self, kind: type, topic: str, receive: Callable[[Any], None], profile: QoSProfile | None = None) -> None:

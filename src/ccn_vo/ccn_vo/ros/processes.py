@@ -3,11 +3,14 @@
 import os
 import signal
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO
 
+from ccn_vo.configuration import PRESETS
 from ccn_vo.graph import NodeSpec
 
+_PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 _STOP_WITHIN_S = 20.0
 
 
@@ -15,6 +18,16 @@ def keep_to_this_machine() -> None:
     """Call before rclpy starts. Children inherit it."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ.setdefault("ROS_DOMAIN_ID", str(1 + os.getpid() % 100))
+
+
+@contextmanager
+def room_for_images() -> Iterator[None]:
+    """For the first node of a process that publishes images. A profile of the user's own comes first."""
+    is_ours = _PROFILE not in os.environ
+    os.environ.setdefault(_PROFILE, str(PRESETS / "fastdds.xml"))
+    yield
+    if is_ours:
+        del os.environ[_PROFILE]
 
 
 class Processes(dict[str, subprocess.Popen]):

@@ -4,7 +4,7 @@ import importlib
 import os
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -50,12 +50,13 @@ class Trial(Player):
         self.probe, self.processes = probe, processes
         self.sent_s: dict[int, float] = {}
         self.received_s: dict[str, dict[int, float]] = defaultdict(dict)
-        self.compute_s: dict[int, float] = {}
+        self.compute_s: list[float] = []
+        self.states: Counter[str] = Counter()
         self.memory_samples_mb: dict[str, list[float]] = defaultdict(list)
         self.most_path_poses = 0
         probe.watch(Odometry, "odom", partial(self._note, "odom"))
         probe.watch(TwistWithCovarianceStamped, "speed/twist", partial(self._note, "speed/twist"))
-        probe.watch(OdometryStatus, "odom_status", lambda one: self.compute_s.update({stamp_ns(one): one.compute_time}))
+        probe.watch(OdometryStatus, "odom_status", self._on_status)
 
     def watch_as_rviz(self) -> None:
         for topic, kind in rviz_topics().items():
@@ -88,6 +89,10 @@ class Trial(Player):
 
     def _note(self, topic: str, message: Any) -> None:
         self.received_s[topic][stamp_ns(message)] = time.perf_counter()
+
+    def _on_status(self, status: OdometryStatus) -> None:
+        self.compute_s.append(status.compute_time)
+        self.states[status.state] += 1
 
     def _on_path(self, path: Any) -> None:
         self.most_path_poses = max(self.most_path_poses, len(path.poses))

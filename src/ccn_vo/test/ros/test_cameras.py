@@ -34,7 +34,9 @@ def test_bad_stamps_and_missing_images_cost_only_their_own_frames(stage, drive, 
     cameras.nodes = ["pcnn_vo"]
 
     stamps = cameras.play(range(3), right_late_ns=4_000_000) + cameras.play(range(3, 6), right_late_ns=-4_000_000)
-    stamps += [cameras.send(6, sides=["left"]), *cameras.play([7, 8]), cameras.send(9, sides=["right"])]
+    cameras.send(6, sides=["left"])
+    stamps += cameras.play([7, 8])
+    cameras.send(9, sides=["right"])
     for index, wrong_by_s in ((10, -3.0), (12, 0.0), (14, 5.0)):
         stamps.append(cameras.send(index))
         cameras.send(index + 1, stamp=stamps[-1] + round(wrong_by_s * 1e9))
@@ -43,7 +45,7 @@ def test_bad_stamps_and_missing_images_cost_only_their_own_frames(stage, drive, 
     assert stage.stamps("odom") == stamps
     assert position(last) == pytest.approx([16.0, 0.0, 0.0], abs=0.3)
     assert last.twist.twist.linear.x == pytest.approx(8.0, abs=0.3)
-    stage.wait(lambda: {one.key: one.value for one in stage.statuses()[-1].values}["dropped"] == "4")
+    stage.wait(lambda: {one.key: one.value for one in stage.statuses()[-1].values}["dropped"] == "6")
 
     stage.got["odom"].clear()  # The bag loops.
     stamps = cameras.play(range(5))

@@ -42,12 +42,13 @@ def test_the_rest_go_on_and_each_node_recovers_by_itself(stage, drive):
     # A stopped process is both a stalled reader of the others and, once it goes on, far overloaded.
     stage.processes["pcnn_vo"].send_signal(signal.SIGSTOP)
     try:
-        for _ in range(8):
+        taken, sent = len(stage.got["odom"]), len(stage.got["speed/histogram"])
+        for _ in range(15):
             feed_until_all_answer(PIPELINE[:2])
     finally:
         stage.processes["pcnn_vo"].send_signal(signal.SIGCONT)
     feed_until_all_answer(PIPELINE)
-    cameras.nodes = ["pcnn_vo"]
+    assert len(stage.got["odom"]) - taken < len(stage.got["speed/histogram"]) - sent - 10, "it skips what is old"
     last = cameras.send(*next(to_and_fro))
     stage.at("odom", last)
     assert stage.at("odom_status", last).state == "tracking"

@@ -52,6 +52,8 @@ class CameraTopics:
         return None
 
     def _on_image(self, message: Image | CompressedImage) -> None:
+        if self.calibration is None:
+            self._infos.refresh()  # It may be latched.
         self._receive_image(message)
         self._has_image = True
         self._silence.end(stamp_ns(message))

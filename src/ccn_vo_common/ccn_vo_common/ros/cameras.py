@@ -89,7 +89,9 @@ class Cameras:
 
     def _on_image(self, side: int, message: Any) -> None:
         stamp = stamp_ns(message)
-        for pair in self._pairer.push(side, stamp, message) if self._paired else [Pair(stamp, message, None)]:
+        pairs = self._pairer.push(side, stamp, message) if self._paired else [Pair(stamp, message, None)]
+        # Lone images are of no use once a newer pair is in hand, and an overloaded node gets many.
+        for pair in pairs[-1:] if pairs and pairs[-1].left and pairs[-1].right else pairs:
             self._take(pair)
 
     def _take(self, pair: Pair[Any]) -> None:

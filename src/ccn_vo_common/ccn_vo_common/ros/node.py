@@ -1,6 +1,5 @@
 """The base of every node, and the process around it."""
 
-import gc
 import signal
 import sys
 import time
@@ -22,6 +21,7 @@ from ccn_vo_common.ros.parameters import declare
 from ccn_vo_common.ros.progress import NOTHING_YET, ProgressReport
 from ccn_vo_common.ros.topics import Follower, advertise
 from ccn_vo_common.settings import AnySettings, Settings
+from ccn_vo_common.startup import loading
 from ccn_vo_common.threads import ThreadSettings, limit_threads
 
 BAD_INPUT_STATUS = 2
@@ -121,8 +121,8 @@ def run(make_node: Callable[[], PipelineNode], ros_arguments: list[str] | None =
     # rclpy's own handlers would shut down in the middle of a callback.
     rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = make_node()
-        gc.freeze()  # Otherwise a full collection walks every imported object, in the middle of some frame.
+        with loading():
+            node = make_node()
         for number in _STOP_SIGNALS:
             signal.signal(number, lambda *_: node.stop())
         with suppress(KeyboardInterrupt):
