@@ -12,12 +12,13 @@ import numpy as np
 from ccn_vo_common.arrays import Array
 from ccn_vo_common.jit import kernel
 
-TRACK_NOISE = 6e-4
+TRACK_NOISE = 4.5e-4
 INLIER_DISTANCE = 2e-3
-STILL_WEIGHT = 0.1
-"""A point that has not moved at all may be fixed to the vehicle, so it counts only when little else does."""
+CLEAR_PARALLAX = 0.005
+_LONG_DESCENT = (8.0, 8.0, 6.0, 4.0, 4.0, 2.5, 2.0, 1.5, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0)
+"""The robust scale at each step, in track noises. Half as many steps do once the horizon is known."""
 _RANDOM = np.random.default_rng(0)
-_PICKS, _SPREADS = _RANDOM.random((128, 3)), _RANDOM.standard_normal((128, 2)) * _RANDOM.choice([0.3, 1, 3], (128, 1))
+_PICKS, _SPREADS = _RANDOM.random((256, 3)), _RANDOM.standard_normal((256, 2)) * _RANDOM.choice([0.3, 1, 3], (256, 1))
 
 
 @dataclass(frozen=True)
@@ -31,18 +32,17 @@ class EgoMotion:
     """Each point's parallax: the change in the reciprocal of its distance from the epipole."""
 
 
-def fit_ego_motion(near: Array, far: Array, still: Array, turn: Array, epipole: Array, stddev: Array) -> EgoMotion:
+def fit_ego_motion(near: Array, far: Array, weights: Array, turn: Array, epipole: Array, stddev: Array) -> EgoMotion:
     """Fit to tracks, given the expected rotation matrix and epipole and the five standard deviations of those."""
-    weights = np.where(still, STILL_WEIGHT, 1.0)
     terms = np.empty((len(near), 7))
     offset = np.zeros(5)
     _linearise(near, far, turn, epipole, terms)
     _consensus(terms, weights, stddev, _PICKS, _SPREADS, offset)
     information = np.zeros((5, 5))
-    for scale in (4.0, 2.0, 1.0, 1.0, 1.0):
+    for scale in _LONG_DESCENT if stddev[4] > 0.015 else _LONG_DESCENT[3::2]:
         _linearise(near, far, cv2.Rodrigues(offset[:3])[0] @ turn, epipole + offset[3:], terms)
         gradient = _normal_equations(terms, weights, scale * TRACK_NOISE, offset, stddev, information)
-        offset -= cv2.solve(information, gradient, flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+        offset -= cv2.solve(information, gradient[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
     variance = cv2.invert(information, flags=cv2.DECOMP_CHOLESKY)[1].diagonal()[3:]
     return EgoMotion(cv2.Rodrigues(offset[:3])[0] @ turn, epipole + offset[3:], variance, terms[:, 5], terms[:, 6])
 
@@ -95,7 +95,7 @@ def _consensus(terms: Array, weights: Array, stddev: Array, picks: Array, spread
             continue
         w_x, w_y, w_z = w_x / determinant, w_y / determinant, w_z / determinant
         surprise = (w_x / stddev[0]) ** 2 + (w_y / stddev[1]) ** 2 + (w_z / stddev[2]) ** 2
-        score = -total * min(0.025 * surprise, 0.45)
+        score = -total * (min(0.025 * surprise, 0.5) + 0.01 * (abs(spreads[trial, 0]) + abs(spreads[trial, 1])))
         for i in range(count):
             turned = terms[i, 0] * w_x + terms[i, 1] * w_y + terms[i, 2] * w_z
             distance = terms[i, 5] + turned + terms[i, 3] * e_x + terms[i, 4] * e_y
@@ -109,7 +109,15 @@ def _consensus(terms: Array, weights: Array, stddev: Array, picks: Array, spread
 def _normal_equations(
     terms: Array, weights: Array, scale: float, offset: Array, stddev: Array, information: Array
 ) -> Array:
-    """One Gauss–Newton step's JᵀWJ and JᵀWr, with Geman–McClure weights and a Cauchy prior."""
+    """One Gauss–Newton step's JᵀWJ and JᵀWr, with Geman–McClure weights and a Cauchy prior.
+
+    The still world streams one way, so a point that streams the other is on a vehicle, and counts for little.
+    """
+    stream = 0.0
+    for i in range(len(terms)):
+        if abs(terms[i, 6]) > CLEAR_PARALLAX:
+            stream += 1.0 if terms[i, 6] > 0 else -1.0
+    stream = max(min(stream, 1.0), -1.0)
     gradient = np.empty(5)
     for j in range(5):
         for k in range(5):
@@ -118,6 +126,8 @@ def _normal_equations(
         gradient[j] = information[j, j] * offset[j]
     for i in range(len(terms)):
         weight = weights[i] / (scale * (1.0 + (terms[i, 5] / (2.0 * scale)) ** 2)) ** 2
+        if stream * terms[i, 6] < -CLEAR_PARALLAX:
+            weight *= 0.05
         for j in range(5):
             gradient[j] += weight * terms[i, j] * terms[i, 5]
             for k in range(5):

@@ -9,17 +9,21 @@ from ccn_vo_common.arrays import Gray, Transform
 from ccn_vo_common.camera import Camera
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.height import NO_HEIGHT
-from ccn_vo_common.speed import Histogram, bump
+from ccn_vo_common.speed import Histogram, bump, read_peak, rebinned
 from speed_cnn.cues import Cues, RoadGeometry
-from speed_cnn.reading import Reading, read_plainly
+from speed_cnn.paper import PaperNetwork, shrunk
+from speed_cnn.reading import Reading
 from speed_cnn.settings import SpeedSettings
-from speed_cnn.view import View, detail, make_view
+from speed_cnn.view import View, make_view
+from speed_cnn.weights_file import load_weights, torch_device
 
 MAX_GAP_S = 0.65
 """Over a longer gap, the mean speed says too little about the present one."""
 SPOILT_DETAIL = 0.55
-"""A frame with less than this share of the last good frame's detail is blurred, blocked or dark."""
-GOOD_CONFIDENCE = 0.5
+"""A frame with less than this share of the last good frames' detail is blurred, blocked or dark."""
+NARROWEST_BUMP_BINS = 0.35
+GOOD_CONFIDENCE = 0.6
+"""Below this, the network is mostly guessing, and its guesses would add up in a filter."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class SpeedEstimator:
     def __init__(self, settings: SpeedSettings | None = None, read: Callable[[Cues], Reading] | None = None) -> None:
         """`read` stands in for the network, to compare other ways of reading the same cues."""
         settings = settings or SpeedSettings()
-        self._read = read or read_plainly
+        self._network = load_weights(settings.weights).network.to(torch_device(settings.device))
+        self._read = read
         self._bin_edges = settings.bin_edges
         self.reset()
 
@@ -42,12 +47,11 @@ class SpeedEstimator:
         self._rig: tuple[Camera, bytes | None] | None = None
         self._geometry = RoadGeometry()
         self._recent: list[View] = []
-        self._detail = 0.0
 
     def warm_up(self) -> None:
-        noise = np.random.default_rng(0).integers(0, 256, (96, 192), np.uint8)
-        view = make_view(0.0, noise, Camera(192, 96, 120.0, 120.0, 95.5, 47.5))
-        self._read(RoadGeometry().measure(view, View(0.1, view.image, view.camera)))
+        noise = np.random.default_rng(0).integers(0, 256, (128, 512), np.uint8)
+        camera = Camera(512, 128, 300.0, 300.0, 255.5, 63.5)
+        self._compare(RoadGeometry(), View(0.0, noise, camera), View(0.1, noise, camera), 1.0)
 
     def step(
         self,
@@ -63,28 +67,39 @@ class SpeedEstimator:
         if rig != self._rig:
             self._rig, self._geometry, self._recent = rig, RoadGeometry(base_from_camera), []
 
-        view = make_view(stamp_s, image, camera)
-        partners = [earlier for earlier in self._recent if stamp_s - earlier.stamp_s <= MAX_GAP_S]
-        view_detail = detail(view)
-        if partners and view_detail < SPOILT_DETAIL * self._detail:
-            return self._estimate(Reading(0.0, 1.0, 0.0), 1.0)
-        self._recent, self._detail = [view, *partners[:1]], view_detail
-
-        best, mps_per_height = Reading(0.0, 1.0, 0.0), 1.0
+        if isinstance(self._network, PaperNetwork):  # As printed: the whole image, paired with the frame before.
+            view = View(stamp_s, shrunk(image), camera)
+            partners, self._recent = self._recent, [view]
+        else:
+            view = make_view(stamp_s, image, camera)
+            partners = self._admit(view)
         for earlier in partners:
-            reading = self._read(self._geometry.measure(earlier, view))
-            if reading.confidence > best.confidence:
-                best, mps_per_height = reading, camera_height_m / (stamp_s - earlier.stamp_s)
-            if best.confidence >= GOOD_CONFIDENCE:
-                break
-        return self._estimate(best, mps_per_height)
+            if estimate := self._compare(self._geometry, earlier, view, camera_height_m):
+                return estimate
+        return SpeedEstimate(Histogram(self._bin_edges, np.zeros(len(self._bin_edges) - 1)), None)
 
-    def _estimate(self, reading: Reading, mps_per_height: float) -> SpeedEstimate:
+    def _admit(self, view: View) -> list[View]:
+        """The last two good views, newest first; none if this one is spoilt, and then it is not kept either."""
+        partners = [earlier for earlier in self._recent if view.stamp_s - earlier.stamp_s <= MAX_GAP_S]
+        if view.detail <= SPOILT_DETAIL * min((earlier.detail for earlier in partners), default=0.0):
+            return []
+        self._recent = [view, *partners[:1]]
+        return partners
+
+    def _compare(self, geometry: RoadGeometry, earlier: View, later: View, height_m: float) -> SpeedEstimate | None:
         edges = self._bin_edges
+        if isinstance(self._network, PaperNetwork):
+            histogram = rebinned(self._network.histogram(earlier.image, later.image), edges)
+            peak = read_peak(histogram)
+            return SpeedEstimate(histogram, peak.speed_mps) if peak else None
+
+        reading = (self._read or self._network.read)(geometry.measure(earlier, later))
+        if not reading.confidence >= GOOD_CONFIDENCE:
+            return None
+        mps_per_height = height_m / (later.stamp_s - earlier.stamp_s)
         speed_mps = reading.shift * mps_per_height
-        stddev_mps = max(reading.stddev * mps_per_height, 0.35 * (edges[1] - edges[0]))
-        histogram = bump(edges, speed_mps, stddev_mps, reading.confidence)
-        return SpeedEstimate(histogram, speed_mps if reading.confidence >= GOOD_CONFIDENCE else None)
+        stddev_mps = max(reading.stddev * mps_per_height, NARROWEST_BUMP_BINS * (edges[1] - edges[0]))
+        return SpeedEstimate(bump(edges, speed_mps, stddev_mps, reading.confidence), speed_mps)
 
     def _check(self, stamp_s: float, image: Gray, camera: Camera, camera_height_m: float) -> None:
         if not 0.0 < camera_height_m < np.inf:

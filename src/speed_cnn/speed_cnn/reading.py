@@ -22,5 +22,5 @@ def read_plainly(cues: Cues) -> Reading:
     best = int(np.clip(curve.argmax(), 1, len(curve) - 2))
     before, peak, after = curve[best - 1 : best + 2].tolist()
     offset = np.clip(0.5 * (after - before) / max(2 * peak - before - after, 1e-6), -1.0, 1.0)
-    shift = float(np.interp(best + offset, np.arange(len(SHIFTS)), SHIFTS))
+    shift = cues.stretch * float(np.interp(best + offset, np.arange(len(SHIFTS)), SHIFTS))
     return Reading(shift, 0.005 + 0.03 * abs(shift), float(np.clip((peak - 0.05) / 0.15, 0.0, 1.0)))

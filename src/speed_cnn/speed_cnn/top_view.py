@@ -54,7 +54,7 @@ def _texture(image: Gray, image_from_grid: Array, rows: int) -> Array:
 
 @kernel
 def _slope_from_above(image: Gray, h: Array, slope: Array) -> None:
-    """s[r, c] = I(H·(c, r + 1)) − I(H·(c, r − 1)), sampled bilinearly; zero where either lies outside the image."""
+    """s[r, c] = I(H·(c, r + 1)) − I(H·(c, r − 1)), bilinearly; zero where either is unseen or pure black."""
     one, width = np.float32(1.0), np.uint32(image.shape[1])
     last_u, last_v = np.float32(image.shape[1] - 1), np.float32(image.shape[0] - 1)
     pixels = image.ravel()
@@ -79,7 +79,7 @@ def _slope_from_above(image: Gray, h: Array, slope: Array) -> None:
                 a, b = np.float32(pixels[at]), np.float32(pixels[at + np.uint64(1)])
                 c, d = np.float32(pixels[at + width]), np.float32(pixels[at + width + np.uint64(1)])
                 upper = a + right_share * (b - a)
-                ahead[column] = upper + low_share * (c + right_share * (d - c) - upper)
+                ahead[column] = upper + low_share * (c + right_share * (d - c) - upper) if a * d > 0 else -one
         if row > 0:
             out = slope[row - 1]
             for column in range(COLUMNS):
@@ -121,7 +121,7 @@ def _look(near: Gray, far: Gray, h: Array, band_edges: Array, looks: Array) -> N
     """Per cell, at the same pixels of both images: share in view, brightness, both contrasts, and their likeness."""
     for band in range(len(band_edges) - 1):
         for cell in range(CELLS_ACROSS):
-            count = grey = near_energy = far_energy = shared = 0.0
+            count = grey = near_energy = far_energy = shared = np.float64(0.0)
             for sample in range(32):
                 c = CELL_COLUMNS * (cell + (sample * 13 % 32 + 0.5) / 32)
                 r = band_edges[band] + (band_edges[band + 1] - band_edges[band]) * (sample + 0.5) / 32

@@ -1,21 +1,20 @@
-"""A hundred corners followed from one view to another. They give the turn and the heading, never the scale."""
+"""Corners followed from one view to another. They give the turn and the heading, never the scale."""
 
 import cv2
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray
-from speed_cnn.view import View
+from speed_cnn.view import View, halved
 
-CORNER_CELLS = 112
 WINDOW_PX = 9
 MAX_MISMATCH = 14.0
 """Mean difference in grey levels above which a patch counts as lost."""
 MIN_CORNERNESS = 1e-5
 
 
-def track(near: View, far: View, far_from_near: Array) -> tuple[Array, Array, Array]:
+def track(near: View, far: View, far_from_near: Array, cells: int) -> tuple[Array, Array, Array]:
     """Pixels (n, 2) in both views and whether each was found, starting from a guess of the rotation."""
-    start = _corners(near.image)
+    start = _corners(near.image, cells)
     if len(start) == 0:
         return start, start, np.zeros(0, bool)
     intrinsics = near.camera.matrix
@@ -33,15 +32,12 @@ def track(near: View, far: View, far_from_near: Array) -> tuple[Array, Array, Ar
     return start, end, (found.ravel() == 1) & (mismatch.ravel() < MAX_MISMATCH)
 
 
-def _corners(image: Gray) -> Array:
+def _corners(image: Gray, count: int) -> Array:
     """The strongest corner in each cell of a grid, so that no one object supplies them all."""
-    step = 2 if image.size < 160_000 else 4
-    small = image
-    for _ in range(step // 2):
-        height, width = small.shape[0] // 2, small.shape[1] // 2
-        small = cv2.resize(small[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-    strength = cv2.cornerMinEigenVal(small, 3)[2:-2, 2:-2]
-    side = int(np.clip(np.sqrt(strength.size / CORNER_CELLS), 2, min(strength.shape)))
+    step, small = (2, halved(image)) if image.size < 160_000 else (4, halved(halved(image)))
+    off_the_border = cv2.erode(small, np.ones((7, 7), np.uint8)) > 0  # Rectification leaves pure black around.
+    strength = (cv2.cornerMinEigenVal(small, 3) * off_the_border)[2:-2, 2:-2]
+    side = int(np.clip(np.sqrt(strength.size / count), 2, min(strength.shape)))
     rows, columns = strength.shape[0] // side, strength.shape[1] // side
     cells = strength[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
     cells = cells.reshape(rows * columns, side * side)
@@ -50,6 +46,6 @@ def _corners(image: Gray) -> Array:
     return (step * (corners[cells[cell, best] > MIN_CORNERNESS] + 2) + step // 2).astype(np.float32)
 
 
-def _exposed_like(image: Gray, model: Gray) -> Gray:
+def _exposed_like(image: Gray, model: Gray) -> Array:
     gain = (cv2.mean(model)[0] + 1.0) / (cv2.mean(image)[0] + 1.0)
     return image if abs(gain - 1.0) < 0.02 else cv2.convertScaleAbs(image, alpha=gain)

@@ -1,6 +1,7 @@
 """A frame brought to about the same angular resolution and field of view, whatever the camera."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -20,22 +21,29 @@ class View:
     image: Gray
     camera: Camera
 
+    @cached_property
+    def detail(self) -> float:
+        """Mean difference between neighbouring rows in the middle. Blur, cover and darkness all lower it."""
+        height, width = self.image.shape
+        middle = self.image[height // 4 :, width // 5 : -(width // 5)]
+        return float(cv2.norm(middle[1:], middle[:-1], cv2.NORM_L1) / middle.size)
+
 
 def make_view(stamp_s: float, image: Gray, camera: Camera) -> View:
     """Crop and halve only: both are exact and far cheaper than a general resize."""
     while camera.fy > MAX_FOCAL_PX and min(image.shape) >= 2 * MIN_SIDE_PX:
         image, camera = _cropped(image, camera)
         camera = camera.resized(camera.width // 2, camera.height // 2)
-        image = cv2.resize(image, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+        image = halved(image)
     image, camera = _cropped(image, camera)
     return View(stamp_s, image.copy(), camera)
 
 
-def detail(view: View) -> float:
-    """Mean difference between neighbouring rows in the middle of the view. Blur, cover and darkness all lower it."""
-    height, width = view.image.shape
-    middle = view.image[height // 4 :, width // 5 : -(width // 5)]
-    return float(cv2.norm(middle[1:], middle[:-1], cv2.NORM_L1) / middle.size)
+def halved(image: Gray) -> Gray:
+    """Means of 2×2 pixels. An odd last row or column is dropped."""
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    half = cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    return np.asarray(half, np.uint8)
 
 
 def _cropped(image: Gray, camera: Camera) -> tuple[Gray, Camera]:

@@ -1,0 +1,1 @@
+"""Training the speed network on recordings and rendered drives."""

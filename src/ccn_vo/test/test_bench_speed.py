@@ -1,0 +1,57 @@
+"""The speed network on rendered streets and real drives that its training never saw."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ccn_vo import trouble
+from ccn_vo.bench import BenchContext
+from ccn_vo.bench.clips import preloaded
+from ccn_vo.bench.held_out import held_out_run, held_out_weights, real_drives
+from ccn_vo.bench.speed_cases import TROUBLE, rig_drive
+from ccn_vo.render import pinhole, render_drive
+from speed_cnn.reading import read_plainly
+from speed_cnn.weights_file import load_weights
+
+
+def filtered_error(recording):
+    run = held_out_run(recording)
+    return run.error(run.filtered_mps())
+
+
+@pytest.fixture(scope="module")
+def drives(real_data):
+    return {
+        drive.name.removesuffix("_sync")[-4:]: drive for drive in real_drives(BenchContext(real_data, None, None, True))
+    }
+
+
+def test_every_training_drive_has_a_network_that_saw_all_but_it():
+    names = set(load_weights().drives)
+    assert len(names) == 7
+    for name in names:
+        assert set(load_weights(held_out_weights(name)).drives) == names - {name}
+
+
+@pytest.mark.parametrize("case", ["Truck crosses, standing", "Truck crosses, at 8 m/s", "Bonnet and mast in view"])
+def test_rendered_trouble(case):
+    spec = replace(TROUBLE[case], camera=pinhole(620, 188, 360.0), duration_s=4.0)
+    assert filtered_error(render_drive(spec)) < 0.7
+
+
+def test_a_low_camera_that_looks_down_at_an_unknown_angle():
+    assert filtered_error(rig_drive(0, False, 2.0)) < 0.8
+    assert filtered_error(rig_drive(0, True, 2.0)) < 0.04 * 32
+
+
+def test_the_network_beats_plain_geometry_and_shrugs_off_disruption(drives):
+    drive = preloaded(drives["0005"])
+    plain, clean = held_out_run(drive, read=read_plainly), filtered_error(drive)
+    assert clean < 0.75 * plain.error(plain.filtered_mps())
+    assert filtered_error(trouble.disrupted(drive, 3)) < 0.3
+
+
+def test_standing_in_a_real_queue(drives):
+    run = held_out_run(drives["0052"])
+    assert np.abs(run.filtered_mps()[run.truth_mps < 0.05]).max() < 0.2

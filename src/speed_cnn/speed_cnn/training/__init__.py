@@ -1,0 +1,1 @@
+"""Examples from labelled frames, and the loop that learns from them."""
