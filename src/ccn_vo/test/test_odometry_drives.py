@@ -112,3 +112,10 @@ def test_drift_on_kitti(real_data, name, limit):
     assert scores.drift(poses_of(results), truth_of(clip)).percent < limit
     assert not any(result.warnings for result in results)
     assert largest_offset_mm(poses_of(track(trouble.standstill(clip, 50))[0])) < 1.0
+
+
+@pytest.mark.parametrize("black", [range(10, 30), range(8, 43)])
+def test_an_outage_among_repeating_houses_is_not_bridged_to_the_wrong_one(black):
+    clip = render_drive(replace(SMALL, seed=33, route="straight", repeating=True, speed_mps=10.0))
+    results, _ = track(trouble.blackout(clip, black))
+    assert end_error_m(clip, results) < 0.5

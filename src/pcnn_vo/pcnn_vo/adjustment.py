@@ -11,7 +11,7 @@ from pcnn_vo.projection import BIAS_AND_RESIDUAL, COLUMNS, POINT, POSE, RESIDUAL
 
 _CAUCHY_SCALE_SQUARED = 4.0
 _BOTH = (0, 1)
-_POSE_DAMPING = 1e2
+_POSE_DAMPING = 1e-2
 """Keeps the system solvable when a view shares no landmark with the others."""
 
 
@@ -21,6 +21,8 @@ class Fit:
     """Each measurement's squared weighted residual."""
     information: Array
     """Of small motions on the left of all poses but the first."""
+    per_bias: Array
+    """The small motions that a unit of bias would cause."""
     bias: float
     """What seems to be added to every measured 1/z ..."""
     bias_information: float
@@ -44,7 +46,13 @@ def adjust(camera_from_world: Array, landmarks: Array, observed: Array, weights:
     errors = np.zeros(weights.shape[:2])
     _triangulate(errors, camera_from_world, _relative(camera_from_world), landmarks, observed, weights)
     bias_information = max(system[size, size] - bias_row @ per_bias, 1e-9)
-    return Fit(errors, information, (system[size + 1, size] - gradient @ per_bias) / bias_information, bias_information)
+    return Fit(
+        errors,
+        information,
+        per_bias,
+        (system[size + 1, size] - gradient @ per_bias) / bias_information,
+        bias_information,
+    )
 
 
 def _relative(camera_from_world: Array) -> Array:

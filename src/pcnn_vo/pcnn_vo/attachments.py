@@ -19,6 +19,7 @@ _HIDDEN, _SUREST = 2, 5
 _SURVEY_EVERY_M = 3.0
 _STANDING_M = 0.03
 _MIN_STILL, _MIN_MOVING = 15, 40
+_ALIKE = 0.4
 _TOLERANCE_PX = 2.0
 _PAINTED_ON_PX = 0.5
 """What has less disparity than this is on the picture rather than in the world."""
@@ -98,4 +99,11 @@ def _cells(pixels: Array) -> tuple[Array, Array]:
 
 
 def _stayed_put(before: Features, now: Features) -> tuple[Array, Array]:
-    return match(before.descriptors, now.descriptors, now.pixels, before.pixels, np.ones(len(before.pixels)))
+    """Keypoints at the same pixel that are also far more alike than two picked by chance."""
+    old, new = match(before.descriptors, now.descriptors, now.pixels, before.pixels, np.ones(len(before.pixels)))
+    if len(old) == 0:
+        return old, new
+    earlier = before.descriptors[old].astype(np.int16)
+    by_chance = np.abs(earlier - now.descriptors[(new + len(now.pixels) // 2) % len(now.pixels)]).sum() / len(old)
+    alike = np.abs(earlier - now.descriptors[new]).sum(axis=1) < _ALIKE * by_chance
+    return old[alike], new[alike]

@@ -29,6 +29,12 @@ class Motion:
         error = log(invert(self.transform) @ other.transform)
         return float(error @ np.linalg.solve(self.covariance + other.covariance, error))
 
+    def fused(self, other: "Motion") -> "Motion":
+        """Two independent estimates of one motion, each weighted by its covariance."""
+        gain = other.covariance @ np.linalg.inv(self.covariance + other.covariance)
+        transform = other.transform @ exp(gain @ log(invert(other.transform) @ self.transform))
+        return Motion(transform, other.covariance - gain @ other.covariance)
+
 
 def exp(twist: Array) -> Transform:
     """The motion that a twist makes in unit time. The chord stands in for the arc."""

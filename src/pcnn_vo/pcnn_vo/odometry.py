@@ -19,10 +19,11 @@ from pcnn_vo.places.loops import PlaceMemory
 from pcnn_vo.places.route_file import load_route
 from pcnn_vo.reckoning import Reckoner, Step
 from pcnn_vo.recovery import Recovery
+from pcnn_vo.relocalisation import View
 from pcnn_vo.result import OdometryResult, State
 from pcnn_vo.road import RoadGauge
 from pcnn_vo.settings import OdometrySettings
-from pcnn_vo.sight import Pair, Sight
+from pcnn_vo.sight import Sight
 from pcnn_vo.synchrony import LATE, late_camera
 
 _FIRST_COVARIANCE = 1e-9 * np.eye(6)
@@ -39,6 +40,7 @@ class Odometry:
         self._mount_is_known = base_from_camera is not None
         self._base_from_camera = BASE_FROM_OPTICAL if base_from_camera is None else base_from_camera
         self._road = RoadGauge(camera, self._base_from_camera)
+        self.memory = PlaceMemory(self._camera.left, self._settings) if self._settings.close_loops else None
         self._route = load_route(Path(self._settings.route), self._settings) if self._settings.route else None
         # Once glibc has seen so large a block freed, it reuses image-sized ones instead of faulting in fresh pages.
         np.empty(30 << 20, np.uint8)
@@ -49,7 +51,6 @@ class Odometry:
         self._pose = Motion(np.eye(4) if odom_from_camera is None else odom_from_camera, _FIRST_COVARIANCE)
         self._reckoner = Reckoner(self._camera, self._base_from_camera)
         self._recovery = Recovery(self._camera, self._settings)
-        self.memory = PlaceMemory(self._camera.left, self._settings) if self._settings.close_loops else None
         self._mapper = Mapper(self._camera.left, self._pose, self.memory, self._route)
         self._before = Sight(None, None, self._settings)
         self._stamp_s = self._tracked_s = np.nan
@@ -65,15 +66,18 @@ class Odometry:
         late = late_camera(sight, self._before)
         pair = None if late else sight.pair
         step = self._reckoner.step(stamp_s, interval_s, sight, self._before, pair, speed)  # Match, and measure.
-        bridged = self._advance(stamp_s, step, sight.left, pair)  # Know the place, and correct the map.
+        self._advance(stamp_s, step, sight.left)  # Move on, and know the place.
         if pair and (step.tracked or step.keyframe):
             self._road.look(pair[0].image, pair[1])
+            view = View(pair[0].image, pair[1], self._reckoner.disparity_bias_px)
+            if true_pose := self._recovery.follow(step, view, self._pose.transform):  # Bridge an outage.
+                self._mapper.bridge_gap(true_pose)
 
-        if is_first or step.tracked or bridged:
+        if is_first or step.tracked:
             self._tracked_s = stamp_s
         self._stamp_s, self._before = stamp_s, sight
         self._has_moved |= step.tracked or speed is not None
-        tracking = step.tracked or bridged or bool(is_first and step.keyframe)
+        tracking = step.tracked or bool(is_first and step.keyframe)
         return self._result(step, tracking, (LATE.format(late),) if late else ())
 
     def path(self) -> tuple[Array, Array]:
@@ -101,21 +105,11 @@ class Odometry:
             if image is not None and (image.shape != shape or image.dtype != np.uint8):
                 raise InputError(f"the camera needs uint8 images of shape {shape}, not {image.dtype} of {image.shape}")
 
-    def _advance(self, stamp_s: float, step: Step, left: Features | None, pair: Pair | None) -> bool:
-        """Move on by `step`. True if this frame bridged an outage."""
+    def _advance(self, stamp_s: float, step: Step, left: Features | None) -> None:
         if not step.tracked and self._tracked_s == self._stamp_s and not self._recovery.is_pending:
             self._mapper.mark_gap()
         self._pose = self._pose.then(step.motion)
-        pose = self._pose.transform
-        self._mapper.advance(stamp_s, pose, step, left)
-        if step.gap:
-            self._recovery.begin(step.gap)
-        if step.keyframe:
-            self._recovery.remember(step.keyframe, pose)
-        if pair and (step.tracked or step.gap) and (true_pose := self._recovery.attempt(pair[0].image, pair[1], pose)):
-            self._mapper.bridge_gap(true_pose)
-            return True
-        return False
+        self._mapper.advance(stamp_s, self._pose.transform, step, left)
 
     def _result(self, step: Step, tracking: bool, warnings: tuple[str, ...]) -> OdometryResult:
         lost = self._stamp_s - self._tracked_s > self._settings.lost_after_s

@@ -17,6 +17,6 @@ def pattern_drive() -> Iterator[tuple[float, Gray | None, Gray | None]]:
     width, height = PATTERN_CAMERA.left.width, PATTERN_CAMERA.left.height
     cells = np.random.default_rng(0).integers(256, size=(height // 4, width // 2), dtype=np.uint8)
     wall = cv2.resize(cells, None, fx=4, fy=4, interpolation=cv2.INTER_CUBIC)
-    for index in range(6):
+    for index in range(7):
         left, right = (wall[:, _FLOW_PX * index + shift :][:, :width].copy() for shift in (0, _DISPARITY_PX))
         yield 0.5 * index, left, None if index in (3, 4) else right

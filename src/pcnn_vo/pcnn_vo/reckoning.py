@@ -24,35 +24,41 @@ _DRIFT_PER_METRE = np.diag([0.03, 0.03, 0.05, 6e-4, 6e-4, 6e-4]) ** 2
 
 
 @dataclass(frozen=True)
+class Gap:
+    """What was coasted since stereo last tracked."""
+
+    motion: Motion = field(default_factory=Motion)
+    duration_s: float = 0.0
+    frames: int = 0
+
+    def then(self, motion: Motion, interval_s: float) -> "Gap":
+        return Gap(self.motion.then(motion), self.duration_s + interval_s, self.frames + 1)
+
+
+@dataclass(frozen=True)
 class Step:
     motion: Motion
     """Since the previous frame."""
     velocity: Array
     velocity_covariance: Array
     tracked: bool = False
-    gap: Motion | None = None
-    """Where stereo starts afresh: the coasted motion since it last tracked."""
+    gap: Gap | None = None
+    """Only where stereo starts afresh."""
     keyframe: Keyframe | None = None
     tracks: Array = field(default_factory=lambda: np.empty((0, 4)))
     points: Array = field(default_factory=lambda: np.empty((0, 3)))
-
-
-@dataclass(frozen=True)
-class _Gap:
-    motion: Motion = field(default_factory=Motion)
-    duration_s: float = 0.0
-    frames: int = 0
-
-    def then(self, motion: Motion, interval_s: float) -> "_Gap":
-        return _Gap(self.motion.then(motion), self.duration_s + interval_s, self.frames + 1)
 
 
 class Reckoner:
     def __init__(self, camera: StereoCamera, base_from_camera: Transform) -> None:
         self._camera = camera
         self._tracker, self._model = Tracker(camera), MotionModel(base_from_camera)
-        self._attachments, self._gap = Attachments(camera), _Gap()
+        self._attachments, self._gap = Attachments(camera), Gap()
         self._window_is_proven = False
+
+    @property
+    def disparity_bias_px(self) -> float:
+        return self._tracker.bias.pixels
 
     def step(
         self, stamp_s: float, interval_s: float, now: Sight, before: Sight, pair: Pair | None, speed: Speed | None
@@ -65,8 +71,8 @@ class Reckoner:
         survey = self._tracker.survey(*pair) if pair else None
         if survey and not (self._window_is_proven and gap.duration_s <= _SHORT_GAP_S):
             self._tracker.start(*survey)
-            self._gap, self._window_is_proven = _Gap(), False
-            return Step(guess, *self._model.velocity, gap=gap.motion, keyframe=survey[0], points=survey[0].points)
+            self._gap, self._window_is_proven = Gap(), False
+            return Step(guess, *self._model.velocity, gap=gap, keyframe=survey[0], points=survey[0].points)
         # Where stereo sees depth and still disagrees, something large is moving, and would mislead one camera too.
         motion, tracks = (None if survey else self._steer(now, before, guess, interval_s)) or (guess, np.empty((0, 4)))
         self._gap = self._gap.then(motion, interval_s)
@@ -85,7 +91,7 @@ class Reckoner:
         now.left = now.left and self._attachments.hide(now.left)
         return pair and now.pair
 
-    def _track(self, pair: Pair, gap: _Gap) -> Step | None:
+    def _track(self, pair: Pair, gap: Gap) -> Step | None:
         fix = self._tracker.track(*pair, gap.motion)
         if fix is None:
             return None
@@ -95,7 +101,7 @@ class Reckoner:
         added = fix.motion.covariance * (fix.keyframe is not None)
         added += _DRIFT_PER_METRE * np.linalg.norm(fix.motion.transform[:3, 3])
         motion = Motion(invert(self._gap.motion.transform) @ fix.motion.transform, added)
-        self._gap, self._window_is_proven = _Gap(), True
+        self._gap, self._window_is_proven = Gap(), True
         covariance = fix.motion.covariance / gap.duration_s**2
         return Step(motion, velocity, covariance, True, None, fix.keyframe, fix.tracks, fix.points)
 

@@ -52,7 +52,7 @@ class _Matches:
 class Tracker:
     def __init__(self, camera: StereoCamera) -> None:
         self._camera = camera
-        self._bias = DisparityBias(camera)
+        self.bias = DisparityBias(camera)
         self._window: Window | None = None
         self._world_from_fix = np.eye(4)
 
@@ -95,7 +95,7 @@ class Tracker:
         keyframe = None
         if moved or len(points) < _MIN_LANDMARKS * 2:
             keyframe = self._add_keyframe(window, left, right, camera_from_world, matches, points)
-            window.observed[..., 2] -= self._bias.learn(fit)
+            window.observed[..., 2] -= self.bias.learn(fit)
         return Fix(motion, np.hstack((before, matches.pixels)), points, keyframe)
 
     def _find_still_world(self, window: Window, left: Features, guess: Motion) -> tuple[Transform, _Matches] | None:
@@ -138,9 +138,9 @@ class Tracker:
         self, window: Window, left: Features, right: Gray, camera_from_world: Transform, matches: _Matches
     ) -> tuple[Array, Array]:
         expected = projection.project(camera_from_world, window.landmarks[matches.landmarks])[0]
-        guesses = projection.disparities_of(self._camera, expected) + self._bias.pixels
+        guesses = projection.disparities_of(self._camera, expected) + self.bias.pixels
         disparities, deviations_px = refine_disparities(left.image, right, matches.pixels, guesses)
-        points = projection.points_from(self._camera, matches.pixels, disparities - self._bias.pixels)
+        points = projection.points_from(self._camera, matches.pixels, disparities - self.bias.pixels)
         return points, projection.weights_from(self._camera, matches.deviations_px, deviations_px)
 
     def _add_keyframe(
@@ -158,7 +158,7 @@ class Tracker:
         found = np.isfinite(disparities)
         keypoints = keypoints[found]
         points = projection.points_from(
-            self._camera, left.pixels.take(keypoints, axis=0), disparities[found] - self._bias.pixels
+            self._camera, left.pixels.take(keypoints, axis=0), disparities[found] - self.bias.pixels
         )
         weights = projection.weights_from(self._camera, np.full(len(points), 0.03), SEARCH_DEVIATION_PX)
         return points, weights, left.descriptors.take(keypoints, axis=0)

@@ -11,8 +11,8 @@ DRIVE = list(pattern_drive())
 def test_sliding_past_a_wall_is_measured_through_an_outage():
     odometry = Odometry(PATTERN_CAMERA)
     results = [odometry.step(*frame) for frame in DRIVE]
-    assert [result.state for result in results] == ["tracking"] * 3 + ["coasting"] * 2 + ["tracking"]
-    np.testing.assert_allclose(results[-1].map_from_camera[:3, 3], [0.75, 0, 0], atol=0.05)
+    assert [result.state for result in results] == ["tracking"] * 3 + ["coasting"] * 3 + ["tracking"]
+    np.testing.assert_allclose(results[-1].map_from_camera[:3, 3], [0.9, 0, 0], atol=0.05)
 
 
 def test_bad_input_is_refused_and_changes_nothing():

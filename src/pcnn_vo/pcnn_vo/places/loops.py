@@ -44,11 +44,13 @@ class PlaceMemory:
         self.capacity = settings.place_memory_mb * 10**6 // Places.blank(1, descriptor_length(settings)).nbytes
         self.places = Places.blank(self.capacity, descriptor_length(settings))
         self._stamps_s, self._covariances = np.empty(self.capacity), np.empty((self.capacity, 6, 6))
+        self.clear()
+
+    def clear(self) -> None:
         self.count = 0
         """How many places were ever kept."""
         self.closures = 0
-        self._retry_at_m = 0.0
-        self._last_from_odom = np.eye(4)
+        self._last_from_odom, self._spacing_m, self._retry_at_m = np.eye(4), 0.0, 0.0
 
     @property
     def stamps_s(self) -> Array:
@@ -59,12 +61,12 @@ class PlaceMemory:
     ) -> None:
         """Keep this view if it is new enough, in place of the oldest if memory is full."""
         moved_m, turned = np.linalg.norm(log(self._last_from_odom @ odom_from_camera).reshape(2, 3), axis=1)
-        spacing_m = _SPACING * self.places.depths_m[(self.count - 1) % self.capacity]
-        if len(landmarks.points) >= _FEWEST_LANDMARKS and (moved_m >= spacing_m or turned >= _SPACING_RAD):
+        if len(landmarks.points) >= _FEWEST_LANDMARKS and (moved_m >= self._spacing_m or turned >= _SPACING_RAD):
             slot = self.count % self.capacity
             self.places.put(slot, signature(thumbnail(view.image)), landmarks)
             self._stamps_s[slot], self._covariances[slot] = stamp_s, covariance
             self._last_from_odom, self.count = invert(odom_from_camera), self.count + 1
+            self._spacing_m = _SPACING * self.places.depths_m[slot]
 
     def search(self, stamp_s: float, view: Features, chain: PoseChain) -> Search[Closure | None]:
         """Only places that the uncertainty of the pose allows are tried: the nearest, and the most alike."""
