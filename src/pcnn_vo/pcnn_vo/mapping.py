@@ -24,6 +24,8 @@ _FEWEST_KEYPOINTS = 50
 
 class Mapper:
     def __init__(self, camera: Camera, start: Motion, memory: PlaceMemory | None, route: Route | None) -> None:
+        if memory:
+            memory.clear()
         self.map_from_odom, self.covariance = np.eye(4), start.covariance
         self._memory, self._follower = memory, RouteFollower(camera, route) if route else None
         self._chain, self._pacer = PoseChain(memory.capacity if memory else 0), Pacer()

@@ -10,12 +10,12 @@ import numpy as np
 
 from ccn_vo.render.grain import GRAIN_LEVELS, GRAIN_TEXELS
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 f32, u32 = np.float32, np.uint32
 
 
-@kernel
+@inner
 def _inside(plane: Array, size: Array, edge: int, x: float, y: float) -> float:
     """Linear in x and y, and positive on the rectangle's side of one of its four edges."""
     axis = edge // 2
@@ -50,7 +50,7 @@ def find_nearest(planes: Array, sizes: Array, rows: Array, owner: Array, inverse
                     owners[x] = index if nearer else owners[x]
 
 
-@kernel
+@inner
 def _project(plane: Array, axis: int, left: int, y: int, metres: Array, footprint: Array) -> None:
     """Where each pixel of a run lands along one side, and how many metres it covers there."""
     along_x, along_y, near_x, near_y = plane[axis, 0], plane[axis, 1], plane[2, 0], plane[2, 1]
@@ -62,7 +62,7 @@ def _project(plane: Array, axis: int, left: int, y: int, metres: Array, footprin
         footprint[x] = math.sqrt(f32((along_x - here * near_x) ** 2 + (along_y - here * near_y) ** 2)) * depth
 
 
-@kernel
+@inner
 def _panes(metres: Array, footprint: Array, pitch_m: float, share: float, cover: Array) -> None:
     """Multiply `cover` by the share of each footprint that lies on a pane: the exact mean of a pulse train."""
     for x in range(len(metres)):
@@ -72,7 +72,7 @@ def _panes(metres: Array, footprint: Array, pitch_m: float, share: float, cover:
         cover[x] *= lit / (2 * half)
 
 
-@kernel
+@inner
 def _texels(metres: Array, footprint: Array, texel_m: float, offset: float, index: Array, weight: Array) -> None:
     """Along one axis of the ripmap, the two texels at each of the two levels that bracket a footprint."""
     fine, coarse, fine_low, fine_high, coarse_low, coarse_high = (
@@ -99,7 +99,7 @@ def _texels(metres: Array, footprint: Array, texel_m: float, offset: float, inde
         coarse_low[x], coarse_high[x] = blend * (f32(1) - past_coarse), blend * past_coarse
 
 
-@kernel
+@inner
 def _sample(ripmap: Array, index: Array, weight: Array, grain: Array) -> None:
     """Bilinear in position and in level: sixteen texels a pixel."""
     for x in range(len(grain)):
@@ -142,7 +142,7 @@ def shade(planes: Array, paints: Array, owner: Array, ripmap: Array, image: Arra
             left = right
 
 
-@kernel
+@inner
 def _reach(plane: Array, size: Array, x: int, y: int, to_x: int, to_y: int) -> float:
     """How much of the way from a pixel to its neighbour the rectangle covers."""
     reach = 1.0

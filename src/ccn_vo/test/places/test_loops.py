@@ -42,3 +42,7 @@ def test_memory_is_bounded_and_keeps_the_newest_places():
     assert memory.count > memory.capacity == len(memory.stamps_s)
     assert memory.places.nbytes <= 1e6
     assert np.max(memory.stamps_s) == pytest.approx(7.9, abs=0.6)
+
+    odometry.reset()
+    assert odometry.memory is memory, "a looping replay must not allocate it again and again"
+    assert len(memory.stamps_s) == 0

@@ -40,7 +40,7 @@ class PoseChain:
         self._stamps_s[node], self._travelled_m[node], self._poses[node] = stamp_s, self.travelled_m, map_from_camera
         turn = carry[:, 3:] @ log(step.transform)[3:]
         added = carry @ step.covariance @ carry.T
-        added += _VARIANCE_PER_RAD * np.outer(turn, turn) / max(np.linalg.norm(turn[3:]), 1e-12)
+        added += _VARIANCE_PER_RAD * np.outer(turn, turn) / (np.linalg.norm(turn[3:]) + 1e-12)
         self._sums[node] = added + (self._sums[node - 1] if node else 0.0)
         self._count += 1
 
