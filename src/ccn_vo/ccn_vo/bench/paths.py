@@ -20,6 +20,7 @@ from ccn_vo.recordings.recording import Recording
 from ccn_vo.render import Drive, DriveSpec, pinhole, render_drive
 
 SPEC = DriveSpec(seed=701, duration_s=40.0, speed_mps=7.0)
+BINS = (50, 500)
 STAGES = ("odometry", "speed_cnn", "filter")
 
 
@@ -65,6 +66,10 @@ def _targets(long: Path, short: Path, duration_s: float) -> Table:
         ["`--help` (s, median of 5)", np.median([command_cost("--help").seconds for _ in range(5)])],
         [f"First `run` ever, of a {duration_s / 10:g} s drive (s)", first.seconds],
         ["It says that it is compiling", "yes" if "Compiling" in first.messages else "no"],
+        *(
+            [f"`design`, {n} bins (s)", command_cost("design", "--bins", n, "--out", out / str(n)).seconds]
+            for n in BINS
+        ),
     ]
     return Table(f"The command line on a {duration_s:g} s stereo drive, 1242×375 PNG at 10 Hz", ("Path", "Value"), rows)
 
@@ -72,6 +77,7 @@ def _targets(long: Path, short: Path, duration_s: float) -> Table:
 def _verbs(long: Path, short: Path, duration_s: float) -> Table:
     def costs(drive: Path) -> dict[str, tuple[float, float | None]]:
         run, bag, route = (drive.with_name(name) for name in ("run", "bag", "route.safetensors"))
+        brief_training = "--steps", 50, "--pairs", 1, "--rendered", 0, "--camera-height", SPEC.height_m
         commands = {
             "`run`": ("run", drive, "--out", run),
             "`run --serial`": ("run", drive, "--out", run, "--overwrite", "--serial"),
@@ -80,6 +86,7 @@ def _verbs(long: Path, short: Path, duration_s: float) -> Table:
             "`run` on that bag": ("run", bag, "--out", run, "--overwrite"),
             "`teach`": ("teach", drive, "--out", route),
             "`run --route`": ("run", drive, "--out", run, "--overwrite", "--route", route),
+            "`train`, 50 steps": ("train", drive, "--out", drive.with_name("weights"), *brief_training),
         }
         found = {name: command_cost(*arguments) for name, arguments in commands.items()}
         start = time.perf_counter()
@@ -99,9 +106,9 @@ def _scaling() -> Table:
 
     small = drive(608, 342)
     cases = {
-        "608×342, 50 bins": _stage_ms(small, 50),
-        "Ten times the pixels (1920×1080)": _stage_ms(drive(1920, 1080), 50),
-        "Ten times the bins": _stage_ms(small, 500),
+        f"608×342, {BINS[0]} bins": _stage_ms(small, BINS[0]),
+        "Ten times the pixels (1920×1080)": _stage_ms(drive(1920, 1080), BINS[0]),
+        "Ten times the bins": _stage_ms(small, BINS[1]),
     }
     return Table("The library: median ms per frame", ("Input", *STAGES), [[name, *ms] for name, ms in cases.items()])
 
