@@ -12,6 +12,8 @@ _AREA = _WIDTH * _HEIGHT
 _BORDERED_X = np.tile(np.arange(_WIDTH) - (_WIDTH - 1) / 2, _HEIGHT + 2).astype(np.float32)
 _BORDERED_Y = np.repeat(np.arange(_HEIGHT + 2) - (_HEIGHT + 1) / 2, _WIDTH).astype(np.float32)
 _X, _Y = _BORDERED_X[_WIDTH:-_WIDTH], _BORDERED_Y[_WIDTH:-_WIDTH]
+_BASIS = np.stack((np.ones_like(_X), _X, _Y))
+_ZERO = np.float32(0.0)
 _HALF_INSIDE = np.where(abs(_X) < _X.max(), 0.5, 0.0).astype(np.float32)
 """Patches are flat, so the first and last columns have no neighbour to take a central difference with."""
 _ITERATIONS = 6
@@ -51,21 +53,22 @@ def _align(
 ) -> None:
     bordered, scratch = np.empty(len(_BORDERED_X), np.float32), np.empty(len(_BORDERED_X), np.int32)
     template, patch = np.empty(_AREA, np.float32), np.empty(_AREA, np.float32)
-    descent, hessian = np.empty((6, _AREA), np.float32), np.empty((6, 6))
+    gradients, hessian = np.empty((2, _AREA), np.float32), np.empty((6, 6))
     warp, step, total = np.empty(6), np.empty(6), np.empty(6)
     for i in range(len(found)):
         _place(warp, pixels[i, 0], pixels[i, 1], 1.0)
         if not sample(bordered, scratch, sources[source[i]], width, warp, _BORDERED_X, _BORDERED_Y):
             continue
-        contrast = _linearise(template, descent, bordered)
-        _gauss_newton_matrix(hessian, descent, stiffness)
+        contrast = _linearise(template, gradients, bordered)
+        _gauss_newton_matrix(hessian, step, patch, gradients, stiffness)
         _place(warp, found[i, 0], found[i, 1], scales[i])
         for k in range(6):
             total[k] = 0.0
         for _ in range(_ITERATIONS):
             if not sample(patch, scratch, target, width, warp, _X, _Y):
                 break
-            error = _residual(step, patch, template, descent, contrast)
+            error = _residual(patch, template, contrast)
+            _project(step, gradients, patch)
             for k in range(6):
                 step[k] -= stiffness[k] * total[k]
             cholesky.solve(hessian, step)
@@ -85,60 +88,66 @@ def _place(warp: Array, u: float, v: float, scale: float) -> None:
 
 
 @inner
-def _linearise(template: Array, descent: Array, bordered: Array) -> float:
-    """The template T and ∇T·∂W/∂p, each less its mean so that brightness does not count. Returns |T|."""
+def _linearise(template: Array, gradients: Array, bordered: Array) -> float:
+    """The template T less its mean, so that brightness does not count, and ∇T. Returns |T|."""
+    _differences(gradients[0], bordered[_WIDTH + 1 :], bordered[_WIDTH - 1 :])
+    _differences(gradients[1], bordered[2 * _WIDTH :], bordered)
+    mean, length = _moments(bordered[_WIDTH:])
     for i in range(_AREA):
-        template[i] = bordered[i + _WIDTH]
-    for k, ahead in ((0, 1), (3, _WIDTH)):
-        after, before, gradient = bordered[_WIDTH + ahead :], bordered[_WIDTH - ahead :], descent[k]
+        template[i] = bordered[_WIDTH + i] - mean
+    return length
+
+
+@inner
+def _differences(gradient: Array, after: Array, before: Array) -> None:
+    for i in range(_AREA):
+        gradient[i] = _HALF_INSIDE[i] * (after[i] - before[i])
+
+
+@inner
+def _moments(patch: Array) -> tuple[np.float32, np.float32]:
+    """The patch's mean, and its length once that is subtracted."""
+    total = squares = _ZERO
+    for i in range(_AREA):
+        value = patch[i] - patch[0]  # Keeps the sums small enough for single precision.
+        total, squares = total + value, squares + value * value
+    return patch[0] + total / np.float32(_AREA), np.sqrt(squares - total * total / np.float32(_AREA))
+
+
+@inner
+def _project(out: Array, gradients: Array, values: Array) -> None:
+    """Jᵀ·values, where a row of J = ∇T·∂W/∂p is (Tx, Tx·x, Tx·y, Ty, Ty·x, Ty·y)."""
+    u = ux = uy = v = vx = vy = _ZERO
+    for i in range(_AREA):
+        a, b = gradients[0, i] * values[i], gradients[1, i] * values[i]
+        u, ux, uy, v, vx, vy = u + a, ux + a * _X[i], uy + a * _Y[i], v + b, vx + b * _X[i], vy + b * _Y[i]
+    out[0], out[1], out[2], out[3], out[4], out[5] = u, ux, uy, v, vx, vy
+
+
+@inner
+def _gauss_newton_matrix(hessian: Array, sums: Array, column: Array, gradients: Array, stiffness: Array) -> None:
+    """JᵀJ with each column of J less its mean, plus the stiffness, factored."""
+    _project(sums, gradients, _BASIS[0])
+    for k in range(6):
+        gradient, basis = gradients[k // 3], _BASIS[k % 3]
         for i in range(_AREA):
-            gradient[i] = _HALF_INSIDE[i] * (after[i] - before[i])
-        for axis, offsets in ((1, _X), (2, _Y)):
-            moment = descent[k + axis]
-            for i in range(_AREA):
-                moment[i] = gradient[i] * offsets[i]
-    for k in range(6):
-        _centre(descent[k])
-    _centre(template)
-    return np.sqrt(_dot(template, template))
-
-
-@inner
-def _centre(values: Array) -> None:
-    total = np.float32(0.0)
-    for i in range(_AREA):
-        total += values[i]
-    for i in range(_AREA):
-        values[i] -= total / np.float32(_AREA)
-
-
-@inner
-def _dot(a: Array, b: Array) -> float:
-    total = np.float32(0.0)
-    for i in range(_AREA):
-        total += a[i] * b[i]
-    return total
-
-
-@inner
-def _gauss_newton_matrix(hessian: Array, descent: Array, stiffness: Array) -> None:
-    for k in range(6):
+            column[i] = gradient[i] * basis[i]
+        _project(hessian[k], gradients, column)
         for m in range(k + 1):
-            hessian[k, m] = _dot(descent[k], descent[m])
+            hessian[k, m] -= sums[k] * sums[m] / _AREA
         hessian[k, k] += stiffness[k]
     cholesky.factor(hessian)
 
 
 @inner
-def _residual(gradient: Array, patch: Array, template: Array, descent: Array, contrast: float) -> float:
-    """e = gain·I(W(x)) − T, with the gain that makes their contrast equal. Gives Jᵀe and returns |e|²."""
-    _centre(patch)
-    gain = np.float32(contrast / np.sqrt(_dot(patch, patch)))
+def _residual(patch: Array, template: Array, contrast: float) -> float:
+    """Turn I(W(x)) into e = gain·(I − mean) − T, with the gain that makes their contrast equal. Returns |e|²."""
+    mean, length = _moments(patch)
+    gain, squares = np.float32(contrast / length), _ZERO
     for i in range(_AREA):
-        patch[i] = gain * patch[i] - template[i]
-    for k in range(6):
-        gradient[k] = _dot(descent[k], patch)
-    return _dot(patch, patch)
+        patch[i] = error = gain * (patch[i] - mean) - template[i]
+        squares += error * error
+    return squares
 
 
 @inner
