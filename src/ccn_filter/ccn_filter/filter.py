@@ -1,7 +1,7 @@
 """The filter: the network decides which speed to believe, and the motion model keeps it up with the vehicle."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class FilteredSpeed:
 class _State:
     stamp_s: float
     backed_s: float
+    """When evidence last agreed with the speed."""
     network: Network
     motion: Motion
 
@@ -49,35 +50,37 @@ class SpeedFilter:
 
     def step(self, stamp_s: float, histogram: Histogram | None) -> FilteredSpeed | None:
         """Take in one frame's histogram; None or a flat one is no evidence. Returns None before the first evidence."""
-        evidence = evidence_in(histogram) if histogram else None
-        self._state = self._next(self._ready_for(stamp_s, evidence), stamp_s, evidence)
+        self._state = self._next(stamp_s, evidence_in(histogram) if histogram else None)
         return self._result(self._state)
 
     def coasted(self, stamp_s: float) -> FilteredSpeed | None:
         """What `step(stamp_s, None)` would return. The state stays, so a histogram that is merely late still counts."""
-        return self._result(self._next(self._ready_for(stamp_s, None), stamp_s, None))
+        return self._result(self._next(stamp_s, None))
 
-    def _next(self, state: _State | None, stamp_s: float, evidence: Histogram | None) -> _State | None:
-        if state is None:
+    def _next(self, stamp_s: float, evidence: Histogram | None) -> _State | None:
+        if (state := self._ready_for(stamp_s, evidence)) is None:
             return None
         settings, network, backed_s, dt_s = self.settings, state.network, state.backed_s, stamp_s - state.stamp_s
 
+        # The motion model carries the network's state to where the speed should be by now.
         motion = state.motion.predicted(dt_s, settings.acceleration_stddev)
         if settings.motion_model:
             network = network.carried(state.motion.speed_mps, motion.speed_mps)
 
-        network = network.advanced(evidence.values if evidence else None, dt_s / settings.time_scale_s)  # (10)
+        # (10): the strongest lasting evidence takes all, and persists.
+        network = network.advanced(evidence, dt_s / settings.time_scale_s)
 
-        low, high = network.winner()
-        reach = _REACH_STDDEVS * math.sqrt(motion.variance)
-        if evidence and (peak := read_peak(evidence, network.bins.around(0.5 * (low + high), reach))):
-            if settings.motion_model and low - reach < motion.speed_mps < high + reach:
+        # Only the bump under the winner is believed. It corrects the model, or restarts it if the winner has jumped.
+        reach_mps = _REACH_STDDEVS * math.sqrt(motion.variance)
+        if evidence and (peak := read_peak(evidence, network.around_winner(reach_mps))):
+            if settings.motion_model and abs(network.within_winner(motion.speed_mps) - motion.speed_mps) < reach_mps:
                 motion = motion.corrected(peak, dt_s)
             else:
                 motion = Motion.starting_at(peak, settings.acceleration_stddev)
-            if peak.strength > _FRESH_STRENGTH and abs(peak.speed_mps - motion.speed_mps) < reach:
+            if peak.strength > _FRESH_STRENGTH and abs(peak.speed_mps - motion.speed_mps) < reach_mps:
                 backed_s = stamp_s
 
+        # The state follows the correction, so that its winning bin holds the speed.
         if settings.motion_model:
             network = network.centred(motion.speed_mps)
         return _State(stamp_s, backed_s, network, motion)
@@ -92,11 +95,10 @@ class SpeedFilter:
         check_edges(evidence.bin_edges)
         bins = Bins(evidence.bin_edges.copy(), design_gains(len(evidence.values), self.settings))
         if state:
-            return _State(state.stamp_s, state.backed_s, state.network.rebinned(bins), state.motion)
-        peak = read_peak(evidence)
-        assert peak
-        motion = Motion.starting_at(Peak(peak.speed_mps, peak.variance, 1e-3), self.settings.acceleration_stddev)
-        return _State(stamp_s - _FIRST_INTERVAL_S, -math.inf, Network.silent(bins), motion)
+            return replace(state, network=state.network.rebinned(bins))
+        low, high = bins.span(int(evidence.values.argmax()))
+        vague = Motion.starting_at(Peak((low + high) / 2, (high - low) ** 2, 1e-4), self.settings.acceleration_stddev)
+        return _State(stamp_s - _FIRST_INTERVAL_S, -math.inf, Network.silent(bins), vague)
 
     def _result(self, state: _State | None) -> FilteredSpeed | None:
         if state is None:

@@ -41,9 +41,6 @@ class Bins:
         low, high = self.span(index)
         return min(max(index + (speed_mps - low) / (high - low), 0.5), len(self._edges) - 1.5)
 
-    def around(self, speed_mps: float, reach_mps: float) -> range:
-        return range(self.index(speed_mps - reach_mps), self.index(speed_mps + reach_mps) + 1)
-
 
 @dataclass(frozen=True)
 class Network:
@@ -62,9 +59,13 @@ class Network:
     def within_winner(self, speed_mps: float) -> float:
         return inside(speed_mps, *self.winner())
 
-    def advanced(self, h: Array | None, duration: float) -> "Network":
+    def around_winner(self, reach_mps: float) -> range:
+        low, high = self.winner()
+        return range(self.bins.index(low - reach_mps), self.bins.index(high + reach_mps) + 1)
+
+    def advanced(self, evidence: Histogram | None, duration: float) -> "Network":
         gains = self.bins.gains
-        h = np.zeros(len(self.v)) if h is None else h
+        h = evidence.values if evidence else np.zeros(len(self.v))
         return Network(self.bins, *advance(self.v, self.v_sum, h, duration, gains.g0, gains.g1, gains.g2))
 
     def carried(self, from_mps: float, to_mps: float) -> "Network":

@@ -9,13 +9,13 @@ from ccn_vo_common.settings import Settings, setting
 @dataclass(frozen=True)
 class FilterSettings(Settings):
     time_scale_s: float = setting(
-        0.5, "One time unit of the network. Longer outlasts longer disturbances.", unit="s", bounds=(0.001, 100.0)
+        0.7, "One time unit of the network. Longer outlasts longer disturbances.", unit="s", bounds=(0.001, 100.0)
     )
     motion_model: bool = setting(
         True, "Carry the network's state along with the vehicle's acceleration. Off gives the winning bin's centre."
     )
     acceleration_stddev: float = setting(
-        1.5, "How hard the vehicle typically speeds up and brakes.", unit="m/s²", bounds=(0.01, 100.0)
+        1.2, "How hard the vehicle typically speeds up and brakes.", unit="m/s²", bounds=(0.01, 100.0)
     )
     stale_after_s: float = setting(
         0.5, "Time without evidence after which the speed is marked stale.", unit="s", bounds=(0.0, 3600.0)

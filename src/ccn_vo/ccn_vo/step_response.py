@@ -11,6 +11,7 @@ from ccn_filter.network import Bins, Network
 from ccn_filter.settings import FilterSettings
 from ccn_vo_common.arrays import Array
 from ccn_vo_common.files import atomic
+from ccn_vo_common.speed import Histogram
 
 _TIMES = np.linspace(-1.0, 8.0, 901)  # In the network's units; the jump is at 0.
 
@@ -31,7 +32,7 @@ class StepResponse:
 def step_response(bin_edges: Array, settings: FilterSettings) -> StepResponse:
     count = len(bin_edges) - 1
     old, new = count // 4, 3 * count // 4
-    inputs = np.eye(count)
+    inputs = [Histogram(bin_edges, values) for values in np.eye(count)]
     network = Network.silent(Bins(bin_edges, design_gains(count, settings))).advanced(inputs[old], np.inf)
     states = []
     for time in _TIMES:
