@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ccn_vo_common.arrays import Array
-from ccn_vo_common.jit import kernel
+from ccn_vo_common.jit import inner, kernel
 
 _FINE_STEP = 0.05
 _MOST_STEPS = 32
@@ -14,12 +14,11 @@ _FAINTEST = 1e-12
 
 
 @kernel
-def advance(v: Array, v_sum: float, h: Array, duration: float, g0: Array, g1: float, g2: float) -> tuple[Array, float]:
-    """The state after `duration` time units of the constant input h."""
+def advance(v: Array, v_sum: float, h: Array, duration: float, g0: Array, g1: float, g2: float) -> float:
+    """Take v through `duration` time units of the constant input h, in place, and return the new v_sum."""
     duration = min(duration, _MOST_STEPS * _LONGEST_STEP)
     steps = min(max(math.ceil(duration / _FINE_STEP), 1), _MOST_STEPS)
-    own_gain = min(g0[len(g0) // 2], 1.0)
-    v, drive = v.copy(), np.empty_like(v)
+    own_gain, drive = min(g0[len(g0) // 2], 1.0), np.empty(len(v))
     for _ in range(steps):
         _explicit_drive(v, h, g0, own_gain, drive)
         v_sum = _implicit_step(v, v_sum, drive, duration / steps, own_gain, g1, g2)
@@ -27,11 +26,11 @@ def advance(v: Array, v_sum: float, h: Array, duration: float, g0: Array, g1: fl
     if 0.0 < v_sum < _FAINTEST:
         for i in range(len(v)):
             v[i] = v[i] / v_sum * _FAINTEST
-        v_sum = _FAINTEST
-    return v, v_sum
+        return _FAINTEST
+    return v_sum
 
 
-@kernel
+@inner
 def _explicit_drive(v: Array, h: Array, g0: Array, own_gain: float, drive: Array) -> None:
     """h + v * g0 of (10a), less the part of each neuron's own excitation that is solved for."""
     reach = len(g0) // 2
@@ -43,7 +42,7 @@ def _explicit_drive(v: Array, h: Array, g0: Array, own_gain: float, drive: Array
             drive[i + distance] += g0[reach - distance] * v[i]
 
 
-@kernel
+@inner
 def _implicit_step(v: Array, v_sum: float, drive: Array, dt: float, own_gain: float, g1: float, g2: float) -> float:
     """Solve (10a) and (10b) at the step's end; update v in place and return v_sum.
 
@@ -64,15 +63,3 @@ def _implicit_step(v: Array, v_sum: float, drive: Array, dt: float, own_gain: fl
     for i in range(len(v)):
         v[i] = max((v[i] + dt * (drive[i] - g1 * new_sum)) * on, v[i] * off)
     return new_sum
-
-
-@kernel
-def shifted(v: Array, by_bins: float) -> Array:
-    """The state moved along the bins. What would leave the range stays in its last bin, so the sum is kept."""
-    whole = math.floor(by_bins)
-    part, last = by_bins - whole, len(v) - 1
-    moved = np.zeros_like(v)
-    for i in range(len(v)):
-        moved[min(max(i + whole, 0), last)] += (1.0 - part) * v[i]
-        moved[min(max(i + whole + 1, 0), last)] += part * v[i]
-    return moved

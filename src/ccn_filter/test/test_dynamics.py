@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
 from ccn_filter.design import Gains, design_gains
-from ccn_filter.dynamics import advance, shifted
+from ccn_filter.dynamics import advance
 from ccn_filter.settings import FilterSettings
 
 PAPER = Gains(np.array([0.998]), 0.621, 80.0)
@@ -20,8 +20,8 @@ def designed(bins, width=1):
 
 
 def run(gains, h, duration, v=None, v_sum=None):
-    v = np.zeros(len(h)) if v is None else v
-    return advance(v, float(v.sum()) if v_sum is None else v_sum, h, duration, gains.g0, gains.g1, gains.g2)
+    v = np.zeros(len(h)) if v is None else v.copy()
+    return v, advance(v, float(v.sum()) if v_sum is None else v_sum, h, duration, gains.g0, gains.g1, gains.g2)
 
 
 def peak(height, at=5, bins=16):
@@ -85,8 +85,3 @@ def test_the_state_stays_bounded_for_any_input_and_any_gap(design, seed):
 def test_a_settled_network_needs_1_62_time_units_to_change_its_mind():
     settled, _ = run(PAPER, peak(0.4), 100.0)
     assert [run(PAPER, peak(0.4, at=11), time, settled)[0].argmax() for time in (1.58, 1.66)] == [5, 11]
-
-
-def test_shifting_moves_the_centroid_and_keeps_the_sum():
-    assert shifted(peak(1.0), -1.25) == pytest.approx(peak(0.75, at=4) + peak(0.25, at=3))
-    assert shifted(peak(1.0), 40.5) == pytest.approx(peak(1.0, at=15))

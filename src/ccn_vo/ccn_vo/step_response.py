@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ccn_filter.design import design_gains
-from ccn_filter.network import Bins, Network
+from ccn_filter.dynamics import advance
 from ccn_filter.settings import FilterSettings
 from ccn_vo_common.arrays import Array
 from ccn_vo_common.files import atomic
-from ccn_vo_common.speed import Histogram
 
-_TIMES = np.linspace(-1.0, 8.0, 901)  # In the network's units; the jump is at 0.
+_STEP = 0.01
+_TIMES = _STEP * np.arange(-100, 801)  # In the network's units; the jump is at 0.
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,13 @@ class StepResponse:
         return float(self.times_s[self.new_winner > self.old_winner].min(initial=np.inf))
 
 
-def step_response(bin_edges: Array, settings: FilterSettings) -> StepResponse:
-    count = len(bin_edges) - 1
-    old, new = count // 4, 3 * count // 4
-    inputs = [Histogram(bin_edges, values) for values in np.eye(count)]
-    network = Network.silent(Bins(bin_edges, design_gains(count, settings))).advanced(inputs[old], np.inf)
-    states = []
+def step_response(bins: int, settings: FilterSettings) -> StepResponse:
+    gains, inputs, old, new = design_gains(bins, settings), np.eye(bins), bins // 4, 3 * bins // 4
+    v, states = np.zeros(bins), []
+    v_sum = advance(v, 0.0, inputs[old], np.inf, gains.g0, gains.g1, gains.g2)
     for time in _TIMES:
-        network = network.advanced(inputs[new if time > 0.0 else old], _TIMES[1] - _TIMES[0])
-        states.append((network.v[old], network.v[new], network.v_sum))
+        v_sum = advance(v, v_sum, inputs[new if time > 0.0 else old], _STEP, gains.g0, gains.g1, gains.g2)
+        states.append((v[old], v[new], v_sum))
     return StepResponse(_TIMES * settings.time_scale_s, *np.transpose(states))
 
 

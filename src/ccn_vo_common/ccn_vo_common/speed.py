@@ -52,15 +52,21 @@ def bump(bin_edges: Array, speed_mps: float, stddev_mps: float, strength: float 
     return Histogram(bin_edges, strength * np.diff(below))
 
 
-def read_peak(histogram: Histogram, within: range | None = None) -> Peak | None:
-    """Read the bump that is highest, in all bins or `within` some. None where those hold nothing above the floor."""
-    # A bump spans a few bins, and on so few, lists are several times faster than arrays.
+def read_peak(histogram: Histogram) -> Peak | None:
+    """Read the highest bump. None if the histogram is flat."""
     edges, values = histogram.bin_edges.tolist(), histogram.values.tolist()
-    floor = min(values)
-    start, stop = (within.start, within.stop) if within else (0, len(values))
-    top = values.index(max(values[start:stop]), start)
-    if values[top] <= floor * (1.0 + _SKIRT):
-        return None
+    top, centroid, variance, strength = measure_bump(edges, values, values.index(max(values)))
+    return Peak(inside(centroid, edges[top], edges[top + 1]), variance, strength) if strength else None
+
+
+def measure_bump(edges: Array, values: Array, start: int) -> tuple[int, float, float, float]:
+    """The highest bin, centroid, variance and strength of the bump that bin `start` is part of; no strength if none.
+
+    Plain loops, so that the filter can compile this into its step.
+    """
+    floor, top = min(values), start
+    if values[start] <= floor * (1.0 + _SKIRT):
+        return start, 0.0, 0.0, 0.0
     while top > 0 and values[top - 1] > values[top]:
         top -= 1
     while top + 1 < len(values) and values[top + 1] > values[top]:
@@ -73,13 +79,12 @@ def read_peak(histogram: Histogram, within: range | None = None) -> Peak | None:
     while last + 1 < len(values) and skirt < values[last + 1] <= values[last]:
         last += 1
 
-    low, high = edges[top], edges[top + 1]
     total = moment = square = 0.0
     for index in range(first, last + 1):
-        weight, offset = values[index] - floor, 0.5 * (edges[index] + edges[index + 1]) - low
+        weight, offset = values[index] - floor, 0.5 * (edges[index] + edges[index + 1]) - edges[top]
         total, moment, square = total + weight, moment + weight * offset, square + weight * offset * offset
-    variance = max(square / total - (moment / total) ** 2, (high - low) ** 2 / 12.0)
-    return Peak(inside(low + moment / total, low, high), variance, min(total, 1.0))
+    mean, width = moment / total, edges[top + 1] - edges[top]
+    return top, edges[top] + mean, max(square / total - mean * mean, width * width / 12.0), min(total, 1.0)
 
 
 def inside(speed_mps: float, low_mps: float, high_mps: float) -> float:

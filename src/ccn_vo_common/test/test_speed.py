@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccn_vo_common.speed import Histogram, bump, read_peak
+from ccn_vo_common.speed import Histogram, bump, measure_bump, read_peak, rebinned
 
 EDGES = np.linspace(-5.0, 40.0, 91)
 
@@ -24,9 +24,14 @@ def test_a_flat_histogram_has_no_peak(level):
 def test_each_of_two_bumps_can_be_read_from_its_flank():
     both = Histogram(EDGES, bump(EDGES, 3.1, 0.4, 0.6).values + bump(EDGES, 12.2, 0.4, 0.3).values)
     assert read_peak(both).speed_mps == pytest.approx(3.1, abs=0.01)
-    assert read_peak(both, within=range(28, 33)).speed_mps == pytest.approx(12.2, abs=0.01)
+    assert measure_bump(EDGES, both.values, 32)[1] == pytest.approx(12.2, abs=0.01)
 
 
 def test_the_speed_stays_in_the_highest_bin_of_a_skewed_bump():
     peak = read_peak(Histogram(np.array([0.0, 1.0, 2.0, 4.0, 8.0]), np.array([0.0, 0.4, 0.3, 0.3])))
     assert 1.0 < np.float32(peak.speed_mps) < 2.0
+
+
+def test_rebinning_shares_out_each_bin_and_drops_what_lies_outside():
+    histogram = Histogram(np.array([0.0, 2.0, 4.0]), np.array([0.2, 0.8]))
+    assert rebinned(histogram, np.array([1.0, 3.0, 9.0])).values == pytest.approx([0.5, 0.4])

@@ -78,7 +78,7 @@ def _stimulate(stimulus: Array, patch: Array, image: Array, centres: Array, offs
         for i in range(SIDE * SIDE):
             total, squares = total + patch[i], squares + patch[i] * patch[i]
         mean = total / np.float32(SIDE * SIDE)
-        gain = np.float32(CONTRAST / np.sqrt(max(squares / SIDE**2 - mean * mean, 1.0)))
+        gain = np.float32(CONTRAST / np.sqrt(max(float(squares / SIDE**2 - mean * mean), 1.0)))
         for i in range(SIDE * SIDE):
             patch[i] = max(np.float32(0.5) + (patch[i] - mean) * gain, _ZERO)
         for row in range(SIDE):

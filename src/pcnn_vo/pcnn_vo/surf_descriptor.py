@@ -15,13 +15,14 @@ _FALL_OFF = np.exp(-0.5 * ((np.arange(SIDE) - (SIDE - 1) / 2) / 8.0) ** 2)
 WEIGHTS = np.outer(_FALL_OFF, _FALL_OFF).astype(np.float32)
 """A Gaussian of 8 px, which matches better than the published 4 px."""
 _BYTES_PER_UNIT = 300.0
+_ZERO_BYTES = np.tile(np.array([128.5, 128.5, 0.5, 0.5], np.float32), _REGIONS**2)
 
 
 def describe(image: Gray, pixels: Array) -> Array:
     """(n, LENGTH) bytes for keypoints at whole pixels: Σdx, Σdy, Σ|dx| and Σ|dy| of 4×4 regions, at unit length."""
     sums = _region_sums(image, pixels)
     sums *= _BYTES_PER_UNIT / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1.0)
-    return (sums + np.tile(np.float32([128.5, 128.5, 0.5, 0.5]), _REGIONS**2)).clip(0, 255).astype(np.uint8)
+    return (sums + _ZERO_BYTES).clip(0, 255).astype(np.uint8)
 
 
 @kernel

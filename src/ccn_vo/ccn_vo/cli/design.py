@@ -17,8 +17,6 @@ def design(
     overwrite: Overwrite = False,
 ) -> None:
     """Design the filter's gains, and plot its response to a step."""
-    import numpy as np
-
     from ccn_filter.design import design_gains, margins
     from ccn_filter.settings import FilterSettings
     from ccn_vo.cli.terminal import console, print_table, warn
@@ -36,7 +34,7 @@ def design(
 
     gains = design_gains(speed.bins, settings)
     console.print(f"{'Fixed' if settings.excitation_gain else 'Designed'} gains for {speed.bins} bins")
-    values = {"g0": gains.g0, "g1": [gains.g1], "g2": [gains.g2]}
+    values = {"g0": list(gains.g0), "g1": [gains.g1], "g2": [gains.g2]}
     print_table(("Gain", "Value"), [(name, ", ".join(f"{x + 0.0:.6g}" for x in taps)) for name, taps in values.items()])
 
     room = margins(gains, speed.bins, settings)
@@ -47,6 +45,6 @@ def design(
     winner = ", ".join(f"{eigenvalue:.6g}" for eigenvalue in gains.eigenvalues())
     print_table(("Neurons", "Eigenvalues, per time unit"), [("winner and sum", winner), ("each loser", "-1")])
 
-    response = step_response(np.linspace(speed.min_speed, speed.max_speed, speed.bins + 1), settings)
+    response = step_response(speed.bins, settings)
     plot_step_response(response, plot)
     console.print(f"A settled filter moves to a new peak in {response.switch_s:.3g} s: {plot}", soft_wrap=True)
