@@ -13,7 +13,7 @@ measure_bump, inside = inner(speed.measure_bump), inner(speed.inside)
 
 @inner
 def winning_bin(v: Array, edges: Array) -> tuple[float, float]:
-    winner = _highest(v, np.intp(0), len(v) - 1)
+    winner = _highest(v, 0, len(v) - 1)
     return edges[winner], edges[winner + 1]
 
 
@@ -39,7 +39,7 @@ def carry(v: Array, edges: Array, from_mps: float, to_mps: float) -> None:
 @inner
 def winning_speed(v: Array, edges: Array) -> float:
     """The centroid of the winning bump, within the winning bin."""
-    top, centroid, _, _ = measure_bump(edges, v, _highest(v, np.intp(0), len(v) - 1))
+    top, centroid, _, _ = measure_bump(edges, v, _highest(v, 0, len(v) - 1))
     return inside(centroid, edges[top], edges[top + 1])
 
 

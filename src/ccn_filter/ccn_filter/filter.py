@@ -60,7 +60,9 @@ class SpeedFilter:
 
     def coasted(self, stamp_s: float) -> FilteredSpeed | None:
         """What `step(stamp_s, None)` would return. The state stays, so a histogram that is merely late still counts."""
-        return copy.deepcopy(self).step(stamp_s, None)
+        twin = copy.copy(self)
+        twin._state, twin._v = np.array([self._state])[0], self._v.copy()
+        return twin.step(stamp_s, None)
 
     def _adopt(self, edges: Array, stamp_s: float) -> None:
         """Design for these bins, and carry the state over to them."""
