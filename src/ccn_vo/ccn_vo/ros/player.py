@@ -1,7 +1,8 @@
 """A node that publishes a recording, rectified, as cameras would."""
 
 import importlib
-import time
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from ccn_vo.recordings import RecordingSettings, open_recording
 from ccn_vo.recordings.messages import Messages
 from ccn_vo.recordings.recording import Recording
 from ccn_vo.ros.audience import Audience
+from ccn_vo.ros.pace import Pace
 from ccn_vo.ros.processes import room_for_images
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.frames import Frame
@@ -48,10 +50,11 @@ class Player(PipelineNode):
         self._ticks = advertise(self, Clock, "/clock")
         self._static_tf = advertise(self, TFMessage, "/tf_static", qos(1, latched=True))
         self._true_path = advertise(self, Path, "ground_truth/path", qos(1, latched=True))
-        names = set(self._playback.wait_for.split(",")) - {"", *(() if recording.right else ODOMETRY)}
-        self._audience = Audience(self, names)
-        self._gate, self._frames = StampGate(), dict[str, str]()
-        self._stamp_ns, self._due_s, self._infos_stamp_ns = 0, 0.0, 0
+        names = set(self._playback.wait_for.split(",")) - {""}
+        if not recording.right and names == set(ODOMETRY):
+            raise InputError(f"odometry needs a stereo pair, but {recording.name} has one camera")
+        self._audience = Audience(self, names if recording.right else names - set(ODOMETRY))
+        self._frame_ids, self._infos_stamp_ns = dict[str, str](), 0
 
     def work(self) -> None:
         first_stamp_ns = next(self._recording.frames()).stamp_ns
@@ -61,40 +64,48 @@ class Player(PipelineNode):
         self._audience.wait_until_ready()
         self.get_logger().info(f"playing {self._recording.name}: {self._recording.frame_count} frames")
         self.health.set_state("playing")
-        if self._playback.rate:
-            self._audience.stop_listening()
-
-        self._play()
-        while self._playback.loop:
-            self._play()
-
-        if self._playback.rate:
-            self._audience.listen()
+        (self._play_in_time if self._playback.rate else self._play_in_step)(self._all_frames())
         self._audience.wait_until_done()
         for line in (*self._recording.warnings, *self._recording.skipped):
             self.get_logger().warning(line)
 
-    def _play(self) -> None:
-        for frame in self._recording.frames():
+    def _all_frames(self) -> Iterator[Frame]:
+        for _ in itertools.count() if self._playback.loop else range(1):
+            for frame in self._recording.frames():
+                yield frame
+                if abs(frame.stamp_ns - self._infos_stamp_ns) >= 10**9:
+                    self._publish_infos(frame.stamp_ns)
+
+    def _play_in_time(self, frames: Iterator[Frame]) -> None:
+        self._audience.stop_listening()
+        pace = Pace(self, self._playback.rate)
+        for frame in frames:
             images = self._images_of(frame)
-            if self._playback.rate:
-                self._wait_until_due(frame.stamp_ns)
-                self._publish(images)
-                self._set_clock(frame.stamp_ns)
-            else:
-                self._announce_any_leap(frame.stamp_ns)
+            pace.wait_until_due(frame.stamp_ns)
+            self._publish(images)
+            self._set_clock(frame.stamp_ns)
+            pace.rest()
+        self._audience.listen()
+
+    def _play_in_step(self, frames: Iterator[Frame]) -> None:
+        gate, done_ns = StampGate(), 0
+        for frame in frames:
+            images = self._images_of(frame)
+            if gate.admit(frame.stamp_ns) is Verdict.DROP:
+                # Nodes believe a leap of the clock only at its second stamp. An empty frame serves as the first.
+                gate.admit(frame.stamp_ns + 1)
                 self._audience.wait_until_done()
-                self._set_clock(self._stamp_ns or frame.stamp_ns)  # Never ahead of a node, which would start to coast.
-                self._publish(images)
-            self._stamp_ns = frame.stamp_ns
-            if abs(frame.stamp_ns - self._infos_stamp_ns) >= 10**9:
-                self._publish_infos(frame.stamp_ns)
+                self._publish(self._images_of(Frame(frame.stamp_ns - 1, None, None)))
+            self._audience.wait_until_done()
+            self._set_clock(done_ns or frame.stamp_ns)  # Never ahead of a node, which would start to coast.
+            self._publish(images)
+            done_ns = frame.stamp_ns
 
     def _images_of(self, frame: Frame) -> dict[str, Image]:
         """At rate 0 an empty image stands in for a missing one, so that no node waits for it."""
         images = {}
         for side in self._images:
-            head, pixels = messages.header(frame.stamp_ns, self._frames[side]), getattr(frame, side)
+            head, pixels = messages.header(frame.stamp_ns, self._frame_ids[side]), getattr(frame, side)
             if pixels is not None or not self._playback.rate:
                 images[side] = Image(header=head) if pixels is None else messages.image(head, pixels)
         return images
@@ -106,23 +117,10 @@ class Player(PipelineNode):
     def _set_clock(self, stamp_ns: int) -> None:
         self._ticks.publish(Clock(clock=messages.header(stamp_ns, "").stamp))
 
-    def _wait_until_due(self, stamp_ns: int) -> None:
-        """A player that has fallen behind does not hurry: a burst would overflow the nodes' queues."""
-        interval_s = (stamp_ns - self._stamp_ns) * 1e-9 if self._due_s and stamp_ns > self._stamp_ns else 0.1
-        self._due_s = max(self._due_s + interval_s / self._playback.rate, time.monotonic() + 1e-4)
-        self.spin_until(lambda: False, self._due_s - time.monotonic())
-
-    def _announce_any_leap(self, stamp_ns: int) -> None:
-        """Nodes believe a leap of the clock only at its second stamp. An empty frame serves as the first."""
-        if self._gate.admit(stamp_ns) is Verdict.DROP:
-            self._gate.admit(stamp_ns + 1)
-            self._audience.wait_until_done()
-            self._publish(self._images_of(Frame(max(stamp_ns - 1, 0), None, None)))
-
     def _publish_infos(self, stamp_ns: int) -> None:
         self._infos_stamp_ns = stamp_ns
         for topic, info in self._messages.frame(Frame(stamp_ns, None, None)):
-            self._frames[topic.partition("/")[0]] = info.header.frame_id
+            self._frame_ids[topic.partition("/")[0]] = info.header.frame_id
             self._infos[topic].publish(info)
 
     def _publish_true_path(self, start_ns: int) -> None:

@@ -11,7 +11,7 @@ from ccn_vo.configuration import PRESETS
 from ccn_vo.graph import NodeSpec
 
 _PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
-_STOP_WITHIN_S = 20.0
+_STOP_WITHIN_S = 60.0
 
 
 def keep_to_this_machine() -> None:

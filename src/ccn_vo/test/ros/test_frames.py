@@ -67,12 +67,14 @@ def test_two_pipelines_run_side_by_side_in_their_namespaces(stage, drive, positi
     stage.wait(lambda: stage.edges() == {("front/map", "front/odom"), ("front/odom", "front/base_link")})
 
 
-def test_a_mount_that_comes_late_makes_no_jump(stage, drive, position):
+def test_a_moving_transform_is_no_mount_and_a_late_mount_makes_no_jump(stage, drive, position):
     stage.start("pcnn_vo", namespace="car")
     cameras = stage.cameras(drive, topic="car/{}/image").connect("car/pcnn_vo")
-    cameras.play(range(5))
+    drivers_odometry = advertise(stage.probe, TFMessage, "/tf")
+    for index in range(12):
+        drivers_odometry.publish(stage.tf("car/odom", "left_optical", np.eye(4), cameras.send(index)))
     mount(stage, rigid(np.eye(3), [2.0, 0.5, 1.0]) @ BASE_FROM_OPTICAL)
     stage.knows("car/pcnn_vo", "tf")
-    last = stage.at("car/odom", cameras.play(range(5, 10))[-1])
+    last = stage.at("car/odom", cameras.play(range(12, 17))[-1])
     assert last.child_frame_id == "base_link", "the robot's own frame takes no prefix"
-    assert position(last) == pytest.approx([6.4, 0.0, 0.0], abs=0.2)
+    assert position(last) == pytest.approx([12.0, 0.0, 0.0], abs=0.2)

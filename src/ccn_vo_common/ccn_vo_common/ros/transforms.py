@@ -35,10 +35,13 @@ class RigListener:
         self._update()
 
     def _on_moving(self, message: TFMessage) -> None:
+        self._on_tf(message)
         if self.rig.base_from_camera is None:
-            self._on_static(message)
-        else:
-            self._on_tf(message)
+            # A way through the base's moving parent would join two estimates of the motion, and be no mount.
+            bases = {self._in_namespace.base_frame, self._as_given.base_frame.lstrip("/")}
+            edges = [edge for edge in message.transforms if edge.child_frame_id.lstrip("/") not in bases]
+            self._tree.add(TFMessage(transforms=edges))
+            self._update()
 
     def _on_static(self, message: TFMessage) -> None:
         self._on_tf(message)
