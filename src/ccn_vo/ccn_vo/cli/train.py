@@ -25,6 +25,7 @@ def train(
     camera_height: Annotated[float | None, typer.Option(metavar="METRES", help="Above the road.")] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Fixes every random choice.")] = 0,
     steps: Annotated[int | None, typer.Option(min=1, help="Batches to learn from.")] = None,
+    batch: Annotated[int | None, typer.Option(min=2, max=4096, help="Examples in each step.")] = None,
     learning_rate: Annotated[float | None, typer.Option(min=1e-7, max=0.02, help="At its peak.")] = None,
     pairs: Annotated[int | None, typer.Option(min=1, help="Examples made from each frame.")] = None,
     rendered: Annotated[int | None, typer.Option(min=0, max=10_000, help="Rendered drives to mix in.")] = None,
@@ -54,7 +55,7 @@ def train(
     settings, threads = config.get(SpeedSettings), config.get(ThreadSettings).threads
     limit_threads(threads)
     torch_device(settings.device)
-    amounts = {"steps": steps, "learning_rate": learning_rate, "pairs": pairs, "rendered": rendered}
+    amounts = {"steps": steps, "batch": batch, "learning_rate": learning_rate, "pairs": pairs, "rendered": rendered}
     recipe = choose_recipe(network, from_scratch, seed=seed, **amounts)
     refuse_to_overwrite(overwrite, out)
     if out.is_dir():
