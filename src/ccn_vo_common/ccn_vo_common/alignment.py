@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -44,7 +46,7 @@ def measure_alignment(left: Gray, right: Gray) -> Alignment | None:
 
 def _coarse_matches(left: Gray, right: Gray) -> tuple[Array, Array]:
     scale = min(1.0, _SEARCH_WIDTH_PX / left.shape[1])
-    orb = cv2.ORB.create(nfeatures=600, nlevels=1, edgeThreshold=16, fastThreshold=8)
+    orb: Any = cv2.ORB.create(nfeatures=600, nlevels=1, edgeThreshold=16, fastThreshold=8)
     (left_points, left_codes), (right_points, right_codes) = (
         orb.detectAndCompute(cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), None)
         for image in (left, right)

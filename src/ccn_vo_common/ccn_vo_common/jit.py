@@ -25,14 +25,14 @@ def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Kernels release the GIL and start no threads of their own."""
     dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     if is_jitted(dispatcher):  # Not so under NUMBA_DISABLE_JIT.
-        dispatcher._cache = _Cache(function)
+        cast(Any, dispatcher)._cache = _Cache(function)
         _source(inspect.getfile(function))
     return cast(Function, dispatcher)
 
 
 def inner(function: Function) -> Function:
     """A step of a kernel, inlined into it. It cannot allocate, which spares it numba's slow reference counting."""
-    options = {
+    options: dict[str, Any] = {
         "fastmath": _FAST_MATH,
         "error_model": "numpy",
         "forceinline": True,
@@ -47,7 +47,7 @@ class _Cache(FunctionCache):
     """numba watches only a kernel's own file, yet compiles in the kernels and constants that it takes from others."""
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        options = sorted(_FAST_MATH), numba.config.BOUNDSCHECK
+        options = sorted(_FAST_MATH), vars(numba.config)["BOUNDSCHECK"]
         return *super()._index_key(signature, codegen), repr(options), _fingerprint(self._py_func)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -75,7 +75,7 @@ def _fingerprint(function: Any) -> bytes:
     modules = [value for name in names if inspect.ismodule(value := function.__globals__.get(name))]
     digest = hashlib.sha256(_source(inspect.getfile(function)))
     for scope in (function.__globals__, *map(vars, modules)):
-        for value in map(scope.get, names):
+        for value in (scope[name] for name in names if name in scope):
             if is_jitted(value) and value.py_func is not function:
                 digest.update(_fingerprint(value.py_func))
             elif isinstance(value, int | float | tuple | np.generic | np.ndarray):

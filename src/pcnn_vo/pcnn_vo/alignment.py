@@ -88,7 +88,7 @@ def _place(warp: Array, u: float, v: float, scale: float) -> None:
 
 
 @inner
-def _linearise(template: Array, gradients: Array, bordered: Array) -> float:
+def _linearise(template: Array, gradients: Array, bordered: Array) -> np.float32:
     """The template T less its mean, so that brightness does not count, and ∇T. Returns |T|."""
     _differences(gradients[0], bordered[_WIDTH + 1 :], bordered[_WIDTH - 1 :])
     _differences(gradients[1], bordered[2 * _WIDTH :], bordered)
@@ -140,7 +140,7 @@ def _gauss_newton_matrix(hessian: Array, sums: Array, column: Array, gradients: 
 
 
 @inner
-def _residual(patch: Array, template: Array, contrast: float) -> float:
+def _residual(patch: Array, template: Array, contrast: np.float32) -> np.float32:
     """Turn I(W(x)) into e = gain·(I − mean) − T, with the gain that makes their contrast equal. Returns |e|²."""
     mean, length = _moments(patch)
     gain, squares = np.float32(contrast / length), _ZERO

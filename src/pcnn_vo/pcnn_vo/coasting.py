@@ -20,9 +20,11 @@ _DECAY_PER_S = np.array([0.0, 0.3, 1.0, 7.0, 7.0, 0.3])
 class MotionModel:
     def __init__(self, base_from_camera: Transform) -> None:
         self._camera_from_axes = adjoint(rigid(base_from_camera[:3, :3].T))
-        self._own, self._own_deviation = np.zeros(6), _UNKNOWN.copy()
-        self._velocity, self._deviation = self._own, self._own_deviation
-        self._spread = np.zeros(6)
+        self._own: Array = np.zeros(6)
+        self._own_deviation = _UNKNOWN.copy()
+        self._velocity: Array = self._own
+        self._deviation = self._own_deviation
+        self._spread: Array = np.zeros(6)
 
     @property
     def velocity(self) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from ccn_vo_common.arrays import Array
 from ccn_vo_common.camera import Camera
 from ccn_vo_common.jit import kernel
 
-_FAR = 1 << 30
+_FAR = np.int32(1 << 30)
 
 
 def search_radii(camera: Camera, points: Array, covariance: Array) -> Array:

@@ -51,7 +51,7 @@ def iterate(state: Array, stimulus: Array, right: int, down: int, network: Netwo
     threshold, linking = state[THRESHOLD, first:last], state[LINKING, first:last]
     activity, output, pulse = state[ACTIVITY, first:last], state[OUTPUT, first:last], state[PULSE, first:last]
     _link(linking, state[WEIGHTED_PULSE], right, down)
-    _activate(activity, output, stimulus[first:last], linking, threshold, np.float32(network.linking))
+    _activate(activity, output, stimulus[first:last], linking, threshold, network.linking)
     _fire(pulse, state[WEIGHTED_PULSE, first:last], threshold, activity, output, network)
     _continuity(state[CONTINUITY, first:last], state[PULSE], right, down)
 
@@ -70,12 +70,12 @@ def _link(linking: Array, weighted_pulse: Array, right: int, down: int) -> None:
 def _activate(activity: Array, output: Array, stimulus: Array, linking: Array, threshold: Array, beta: float) -> None:
     """(1), (4): U = S·(1 + β·L), and (5): X = 1 / (1 + exp(T − U))."""
     for i in range(len(activity)):
-        u = stimulus[i] * (_ONE + beta * linking[i])
+        u = stimulus[i] * (_ONE + np.float32(beta) * linking[i])
         activity[i], output[i] = u, _ONE / (_ONE + _exp(threshold[i] - u))
 
 
 @inner
-def _exp(z: float) -> float:
+def _exp(z: np.float32) -> np.float32:
     """exp(z) as a cubic in z/16, squared four times. Unlike the library's it vectorises; X is right to 2e-5."""
     w = z * np.float32(1 / 16)
     power = _ONE + w * (_ONE + w * (_HALF + w * np.float32(1 / 6)))

@@ -72,7 +72,7 @@ class _Search:
         height, width = now.left.shape
         sizes = {zoom: (round(width / zoom), round(height / zoom)) for zoom in _ZOOMS if min(height, width) > 48 * zoom}
         self._levels = {
-            zoom: extract(cv2.resize(now.left, size, interpolation=cv2.INTER_AREA), settings)
+            zoom: extract(np.asarray(cv2.resize(now.left, size, interpolation=cv2.INTER_AREA)), settings)
             for zoom, size in sizes.items()
         }
 

@@ -1,5 +1,7 @@
 """Disparity: search along the row, then align."""
 
+from typing import Any
+
 import numpy as np
 
 from ccn_vo_common.arrays import Array, Gray
@@ -65,7 +67,7 @@ def _unit_patch(patch: Array, image: Array, u: int, v: int) -> None:
     total = squares = 0
     for y in range(_ROWS):
         for x in range(_COLUMNS):
-            value = np.int64(image[np.uintp(v - _REACH_Y + y), np.uintp(u - _REACH_X + 2 * x)])
+            value: Any = np.int64(image[np.uintp(v - _REACH_Y + y), np.uintp(u - _REACH_X + 2 * x)])
             patch[y, x], total, squares = value, total + value, squares + value * value
     mean = np.float32(total / (_ROWS * _COLUMNS))
     gain = np.float32(1.0 / np.sqrt(max(squares - total * total / (_ROWS * _COLUMNS), 1.0)))
