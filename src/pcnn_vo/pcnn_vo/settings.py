@@ -13,7 +13,7 @@ class OdometrySettings(Settings):
     descriptor: str = setting(
         "pcnn", "What decides the matches: the O-PCNN, or SURF as the baseline.", choices=("pcnn", "surf")
     )
-    keypoints: int = setting(900, "About how many keypoints each frame gives.", bounds=(200, 8000))
+    keypoints: int = setting(700, "About how many keypoints each frame gives.", bounds=(200, 8000))
     lost_after_s: float = setting(
         3.0, "How long the odometry coasts before it says that it is lost.", unit="s", bounds=(0.0, 3600.0)
     )

@@ -8,6 +8,7 @@ from ccn_vo_common.arrays import Array, Gray, Transform
 from ccn_vo_common.camera import StereoCamera
 from ccn_vo_common.geometry import invert
 from pcnn_vo import projection
+from pcnn_vo.adjustment import Fit
 from pcnn_vo.alignment import ANY_WARP, align
 from pcnn_vo.bias import DisparityBias
 from pcnn_vo.consensus import find_consensus
@@ -24,8 +25,8 @@ _TOLERANCE_PX = 1.5
 _KEYFRAME_FLOW_PX = 2.0
 _MAX_MAGNIFICATION = 1.3
 _MAX_SHIFT_SURPRISE = 100.0
-_COVARIANCE_GAIN = 0.63
-"""With the median squared residual, this makes the covariance fit the errors on rendered drives."""
+_COVARIANCE_GAIN, _DISTORTING_STEP_M = 0.72, 2.3
+"""Fitted to the errors on rendered drives, from quiet to noisy and from town to motorway."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,7 @@ class Tracker:
             return None
 
         world_from_camera = invert(camera_from_world)
-        covariance = np.linalg.inv(fit.information[-6:, -6:]) * max(np.sort(errors)[len(errors) // 2], 0.01)
-        motion = Motion(invert(self._world_from_fix) @ world_from_camera, _COVARIANCE_GAIN * covariance)
+        motion = _with_covariance(invert(self._world_from_fix) @ world_from_camera, fit, errors)
         self._world_from_fix = world_from_camera
         landmarks = window.landmarks[matches.landmarks]
         before = projection.pixels_of(self._camera.left, projection.project(window.camera_from_world[-1], landmarks)[0])
@@ -162,3 +162,10 @@ class Tracker:
         )
         weights = projection.weights_from(self._camera, np.full(len(points), 0.03), SEARCH_DEVIATION_PX)
         return points, weights, left.descriptors.take(keypoints, axis=0)
+
+
+def _with_covariance(transform: Transform, fit: Fit, errors: Array) -> Motion:
+    """The adjustment's own, scaled by its residuals. A long step distorts all patches alike, which they do not show."""
+    residual = np.sqrt(max(np.sort(errors)[len(errors) // 2], 0.01))
+    distortion = 1 + transform[:3, 3] @ transform[:3, 3] / _DISTORTING_STEP_M**2
+    return Motion(transform, _COVARIANCE_GAIN * residual * distortion * np.linalg.inv(fit.information[-6:, -6:]))

@@ -31,7 +31,8 @@ _MAX_DEVIATION = 0.02
 """As a share of the place's depth. A skyline alone looks the same from everywhere."""
 _COVARIANCE_GAIN = 9.0
 """The place's own depths are not exact either."""
-_RIVAL_SUPPORT = 0.6
+_RIVALS, _RIVAL_SUPPORT = 3, 0.6
+"""Among repeating houses the likeliest rival may stand at another point of the pattern, and so fit badly."""
 
 
 class Sighting(NamedTuple):
@@ -44,14 +45,14 @@ class Sighting(NamedTuple):
 def find(
     camera: Camera, view: Features, places: Places, poses: Array, candidates: Array, rivals: Array
 ) -> Search[Sighting | None]:
-    """The first candidate that geometry confirms, unless the first of `rivals` that lies elsewhere fits as well."""
+    """The first candidate that geometry confirms, unless one of the first `rivals` elsewhere fits as well."""
     for place in candidates:
         if sighting := (yield from verify(camera, view, places, int(place))):
             break
     else:
         return None
     position, reach_m = (poses[place] @ sighting.place_from_camera.transform)[:3, 3], REACH * places.depths_m[place]
-    for other in rivals[np.linalg.norm(poses[rivals, :3, 3] - position, axis=1) > reach_m][:1]:
+    for other in rivals[np.linalg.norm(poses[rivals, :3, 3] - position, axis=1) > reach_m][:_RIVALS]:
         rival = yield from verify(camera, view, places, int(other))
         if rival and rival.support > _RIVAL_SUPPORT * sighting.support:
             elsewhere = (poses[other] @ rival.place_from_camera.transform)[:3, 3]
