@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from ccn_vo.bench import Table, load_yardstick
+from ccn_vo.bench import Table, Timing, in_turns, load_yardstick
 from ccn_vo.bench.odometry import coverage
 from ccn_vo.render import pinhole
 from ccn_vo_common.camera import StereoCamera
@@ -27,6 +27,12 @@ def test_the_yardstick_is_fed_each_pair_and_timed(tmp_path):
     assert timing.each_ms.shape == (3, 2)
     with pytest.raises(InputError, match="--yardstick"):
         load_yardstick(tmp_path / "absent.py")
+
+
+def test_runs_take_turns_and_one_slow_round_does_not_count():
+    clock_ms = iter([1.0, 10.0, 50.0, 20.0, 3.0, 30.0])
+    timings = in_turns(*2 * [lambda: Timing(np.full((4, 2), next(clock_ms)))], rounds=3)
+    assert [timing.wall_ms for timing in timings] == [3.0, 20.0]
 
 
 def test_a_table_as_markdown():

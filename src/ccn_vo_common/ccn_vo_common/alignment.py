@@ -1,7 +1,6 @@
 """Measures how the two views of a pair lie to each other, assuming nothing of the calibration."""
 
 from dataclasses import dataclass
-
 from typing import Any
 
 import cv2

@@ -1,13 +1,16 @@
 """Closing a loop, closing none where there is none, and the time that places add to the odometry."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ccn_vo import trouble
+from ccn_vo.bench.clips import preloaded, stereo_of
 from ccn_vo.bench.context import BenchContext, Table
 from ccn_vo.bench.second_pass import odometry_on, teach
-from ccn_vo.bench.timing import timed
+from ccn_vo.bench.timing import Timing, in_turns, timed
 from ccn_vo.recordings import open_recording
 from ccn_vo.recordings.recording import Recording
 from ccn_vo.render import DriveSpec, hard_kilometre, render_drive
@@ -49,18 +52,17 @@ def closing(recording: Recording) -> tuple[int, float, float, float, float]:
 
 
 def _times(context: BenchContext) -> list[list[object]]:
-    clip, other = (open_recording(context.sequence(name)).rectified() for name in ("00", "03"))
-    assert clip.stereo
-    frames = list(clip.frames())
+    clip, other = (preloaded(context.sequence(name)) for name in ("00", "03"))
     odometries = {
-        "no places": Odometry(clip.stereo, OdometrySettings(close_loops=False)),
-        "default": Odometry(clip.stereo),
-        "on its route": odometry_on(clip, teach(clip)),
-        "searching another route": odometry_on(clip, teach(other)),
+        "no places": partial(Odometry, stereo_of(clip), OdometrySettings(close_loops=False)),
+        "default": partial(Odometry, stereo_of(clip)),
+        "on its route": partial(odometry_on, clip, teach(clip)),
+        "searching another route": partial(odometry_on, clip, teach(other)),
     }
 
-    def row(name: str, odometry: Odometry) -> list[object]:
-        _, timing = timed(lambda frame: odometry.step(frame.stamp_ns * 1e-9, frame.left, frame.right), frames)
-        return [name, timing.wall_ms, timing.slowest_in_100_ms]
+    def timing(make: Callable[[], Odometry]) -> Timing:
+        odometry = make()
+        return timed(lambda frame: odometry.step(frame.stamp_ns * 1e-9, frame.left, frame.right), clip.frames())[1]
 
-    return [row(name, odometry) for name, odometry in odometries.items()]
+    timings = in_turns(*(partial(timing, make) for make in odometries.values()))
+    return [[name, each.wall_ms, each.slowest_in_100_ms] for name, each in zip(odometries, timings, strict=True)]

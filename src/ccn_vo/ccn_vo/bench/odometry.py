@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import chi2
 
 from ccn_vo import scores, trouble
-from ccn_vo.bench import BenchContext, Table
+from ccn_vo.bench import BenchContext, Table, in_turns
 from ccn_vo.bench.clips import SEQUENCES, largest_offset_mm, poses_of, preloaded, stamps_ns, stereo_of, track
 from ccn_vo.bench.process import python_cost
 from ccn_vo.recordings.recording import Recording
@@ -30,6 +30,8 @@ RENDERED = {
     ),
 }
 CREEP = DriveSpec(seed=304, duration_s=10.0, speed_mps=0.03, noise=2.0)
+_LONG_FRAMES = 500
+"""A longer clip is timed once."""
 
 _FIRST_POSE = """
 import sys
@@ -97,6 +99,10 @@ def _measure(context: BenchContext, name: str, clip: Recording) -> tuple[list[ob
     results, ours = track(clip)
     by_pulses, pulses_timing = track(clip, OdometrySettings(detector="pcnn"))
     poses = poses_of(results)
+    if clip.frame_count < _LONG_FRAMES and not context.quick:
+        theirs, ours = in_turns(
+            lambda: context.yardstick.run(clip.frames(), stereo_of(clip))[1], lambda: track(clip)[1]
+        )
 
     drifts = [scores.drift(each, truth) for each in (poses, their_poses, poses_of(by_pulses))]
     drifts += [scores.kitti_drift(each, truth) for each in (poses, their_poses)]

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ccn_vo import trouble
-from ccn_vo.bench import BenchContext, Table, timed
+from ccn_vo.bench import BenchContext, Table, Timing, in_turns, timed
 from ccn_vo.bench.clips import SEQUENCES, preloaded, stereo_of
 from ccn_vo.bench.held_out import SpeedRun, held_out_run, real_drives, step
 from ccn_vo.bench.speed_cases import LENSES, RIGS, TROUBLE, rig_drive, through_lens, with_drops
@@ -91,12 +91,18 @@ def _trouble(queue: Recording) -> Table:
     return Table("Filtered speed error in trouble, m/s", ["Case", "RMSE", "Worst frame"], rows)
 
 
+def _timing(clip: Recording) -> Timing:
+    estimator = SpeedEstimator()
+    estimator.warm_up()
+    return timed(partial(step, estimator, clip), clip.frames())[1]
+
+
 def _time(context: BenchContext) -> Table:
     def row(name: str) -> list[object]:
-        clip, estimator = preloaded(context.sequence(name)), SpeedEstimator()
-        estimator.warm_up()
-        ours = timed(partial(step, estimator, clip), clip.frames())[1]
-        theirs = context.yardstick.run(clip.frames(), stereo_of(clip))[1]
+        clip = preloaded(context.sequence(name))
+        ours, theirs = in_turns(
+            partial(_timing, clip), lambda: context.yardstick.run(clip.frames(), stereo_of(clip))[1]
+        )
         return [name, ours.wall_ms, ours.cpu_ms, theirs.wall_ms, ours.wall_ms / theirs.wall_ms]
 
     rows = [row(name) for name in (("03",) if context.quick else SEQUENCES)]

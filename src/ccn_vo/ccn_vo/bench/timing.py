@@ -38,3 +38,9 @@ def timed(step: Callable[[Item], Result], items: Iterable[Item]) -> tuple[list[R
         results.append(step(item))
         clocks.append((time.perf_counter() - wall, time.process_time() - cpu))
     return results, Timing(1e3 * np.array(clocks))
+
+
+def in_turns(*runs: Callable[[], Timing], rounds: int = 5) -> list[Timing]:
+    """Each frame's median over the rounds. A shared machine's pace drifts within seconds, so the runs alternate."""
+    clocks = [[run().each_ms for run in runs] for _ in range(rounds)]
+    return [Timing(np.median(of_one_run, axis=0)) for of_one_run in zip(*clocks, strict=True)]
