@@ -16,13 +16,16 @@ def shrunk(image: Gray) -> Array:
 
 
 class PaperNetwork(nn.Module):
-    """The paper states no pooling. 4×4 after each block leaves 8.7 million weights, where 2×2 leaves 270 million."""
+    """The paper states no pooling. A quarter each way in each block leaves 8.7 million weights, and a half 270 million.
+
+    Pooling by a stride and a maximum, ahead of the batch norm, lets a CPU train it.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         layers: list[nn.Module] = []
         for inputs in (2, 64, 64):
-            layers += [nn.Conv2d(inputs, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU(), nn.MaxPool2d(4)]
+            layers += [nn.Conv2d(inputs, 64, 3, stride=2, padding=1), nn.MaxPool2d(2), nn.BatchNorm2d(64), nn.ReLU()]
         layers.append(nn.Flatten())
         for inputs, outputs in ((64 * 2 * 8, 4096), (4096, 1024), (1024, 256)):
             layers += [nn.Linear(inputs, outputs), nn.ReLU()]
@@ -30,7 +33,7 @@ class PaperNetwork(nn.Module):
 
     def forward(self, pairs: Tensor) -> Tensor:
         """Histograms (batch, 16) of 8-bit pairs (batch, 2, 128, 512)."""
-        return self.layers(pairs / 255.0)
+        return self.layers(pairs.contiguous(memory_format=torch.channels_last) / 255.0)
 
     @torch.inference_mode()
     def histogram(self, earlier: Array, later: Array) -> Histogram:

@@ -36,6 +36,9 @@ TROUBLE = {
     "Truck crosses, at 8 m/s": replace(_MONO, seed=22, speed_mps=8.0, truck_at_s=3.0),
     "Truck crosses, at 3 m/s": replace(_MONO, seed=23, speed_mps=3.0, truck_at_s=3.0),
     "Stopping in a queue": replace(_MONO, seed=24, speed_mps=((0, 6.0), (4, 0.0)), lead_gap_m=4.0, traffic=6.0),
+    "Stopping in a jam": replace(
+        _MONO, seed=28, speed_mps=((0, 3.0), (4, 0.0)), lane_m=3.0, jam_mps=(2.0, 1.0), lead_gap_m=4.0
+    ),
     "Bonnet and mast in view": replace(_MONO, seed=25, bonnet=True),
     "Camera faces back": replace(_MONO, seed=26, facing_back=True),
     "Reversing": replace(_MONO, seed=27, start_m=60.0, speed_mps=((0, 0.0), (4, -4.5))),

@@ -48,6 +48,8 @@ class DriveSpec:
 
     traffic: float = 1.0
     """Moving vehicles per 100 m of each other lane."""
+    jam_mps: tuple[float, float] | None = None
+    """Speeds of a queue of cars and lorries on each side, in place of the usual traffic. It fits at `lane_m=3`."""
     lead_gap_m: float | None = None
     """A car ahead drives as we do, and stands this far off when we stand."""
     truck_at_s: float | None = None

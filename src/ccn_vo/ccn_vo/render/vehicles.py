@@ -1,5 +1,8 @@
 """What moves: traffic, the car ahead, a crossing truck, and parts of our own vehicle."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from ccn_vo.render.motion import Motion
@@ -12,6 +15,7 @@ LANE_M = 3.0
 _CAR_M = 4.2
 _HEADWAY_S = 1.2
 _TRUCK_MPS = 6.0
+_JAM_SPACING_M = 8.5
 
 
 def car(x: float, y: float, heading: float, random: np.random.Generator) -> list[Box]:
@@ -23,8 +27,15 @@ def car(x: float, y: float, heading: float, random: np.random.Generator) -> list
     ]
 
 
+def lorry(x: float, y: float, heading: float, random: np.random.Generator) -> list[Box]:
+    return [
+        Box(x, y, heading, 6.0, 2.3, 0.0, 0.9, paint(random, 30.0, 0.8, 0.01)),
+        Box(x, y, heading, 7.0, 2.5, 0.9, random.uniform(2.5, 3.8), paint(random, random.uniform(40, 210), 0.8, 0.015)),
+    ]
+
+
 def moving_vehicles(spec: DriveSpec, motion: Motion, time_s: float) -> Surfaces:
-    boxes = _traffic(spec, motion, time_s)
+    boxes = _traffic(spec, motion, time_s) if spec.jam_mps is None else _jam(spec, spec.jam_mps, motion, time_s)
     if spec.lead_gap_m is not None:
         ahead_m = motion.distance_m(time_s + _HEADWAY_S) + spec.lead_gap_m + _CAR_M / 2
         x, y, heading = map(float, motion.route.at(ahead_m, spec.lane_m))
@@ -42,17 +53,27 @@ def _traffic(spec: DriveSpec, motion: Motion, time_s: float) -> list[Box]:
     """Two endless streams: one beside us, one oncoming."""
     if spec.traffic == 0:
         return []
-    boxes, spacing_m, route = [], 100.0 / spec.traffic, motion.route
-    sight_m = min(SIGHT_M / 2, route.distance_m[-1] / 2)
-    beside_m = LANE_M if spec.lane_m < LANE_M / 2 else 0.0
-    for stream, (lane_m, speed_mps) in enumerate([(beside_m, 11.0), (2 * LANE_M, -10.0)]):
+    lanes = [(LANE_M if spec.lane_m < LANE_M / 2 else 0.0, 11.0), (2 * LANE_M, -10.0)]
+    return [box for place in _streams(spec, motion, time_s, lanes, 100.0 / spec.traffic, 0.7) for box in car(*place)]
+
+
+def _jam(spec: DriveSpec, speeds_mps: tuple[float, float], motion: Motion, time_s: float) -> list[Box]:
+    lanes = [(spec.lane_m + LANE_M, speeds_mps[0]), (spec.lane_m - LANE_M, speeds_mps[1])]
+    places = _streams(spec, motion, time_s, lanes, _JAM_SPACING_M, 0.15)
+    return [box for *pose, random in places for box in (lorry if random.random() < 0.3 else car)(*pose, random)]
+
+
+def _streams(
+    spec: DriveSpec, motion: Motion, time_s: float, lanes: list[tuple[float, float]], spacing_m: float, scatter: float
+) -> Iterator[tuple[Any, ...]]:
+    """Position, heading and own random numbers of each vehicle in sight. A lane is its offset and its speed."""
+    sight = min(SIGHT_M / 2, motion.route.distance_m[-1] / 2) / spacing_m
+    for stream, (lane_m, speed_mps) in enumerate(lanes):
         nearest = (motion.distance_m(time_s) - speed_mps * time_s) / spacing_m
-        for number in range(int(np.floor(nearest - sight_m / spacing_m)), int(np.ceil(nearest + sight_m / spacing_m))):
+        for number in range(int(np.floor(nearest - sight)), int(np.ceil(nearest + sight))):
             random = np.random.default_rng([spec.seed, 8, spec.light, stream, number % 2**32])
-            distance_m = (number + random.uniform(0, 0.7)) * spacing_m + speed_mps * time_s
-            x, y, heading = map(float, route.at(distance_m, lane_m))
-            boxes += car(x, y, heading, random)
-    return boxes
+            distance_m = (number + random.uniform(0, scatter)) * spacing_m + speed_mps * time_s
+            yield *map(float, motion.route.at(distance_m, lane_m)), random
 
 
 def own_vehicle(spec: DriveSpec, world_from_camera: Transform) -> Surfaces:

@@ -1,5 +1,7 @@
 """Rendered drives with every rig, speed and kind of traffic that the network should know."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -8,12 +10,15 @@ from speed_cnn.training.examples import Clip
 from speed_cnn.view import make_view
 
 FRAMES = 30
+JAM_SHARE = 0.2
 FIRST_SEED = 10_000
 """Streets below this are kept for tests and benchmarks."""
 
 
 def rendered_clip(random: Generator) -> Clip:
     spec = _any_drive(random)
+    if random.random() < JAM_SHARE:
+        spec = _in_a_jam(spec, random)
     drive = Drive(spec)
     views = [
         make_view(frame.stamp_ns * 1e-9, frame.left, spec.camera) for frame in drive.frames() if frame.left is not None
@@ -55,4 +60,19 @@ def _any_drive(random: Generator) -> DriveSpec:
         light=int(random.integers(100)),
         flicker=random.uniform(0.0, 0.03),
         noise=random.uniform(0.7, 3.0),
+    )
+
+
+def _in_a_jam(spec: DriveSpec, random: Generator) -> DriveSpec:
+    """Little is in view but vehicles that creep as we do, so the turn and the horizon are known badly."""
+    first_mps, last_mps = random.uniform(0, 4, 2) * (random.random(2) < (0.9, 0.5))
+    left_mps, right_mps = random.uniform(0, 4, 2) * (random.random(2) < 0.7)
+    return replace(
+        spec,
+        route="town",
+        speed_mps=((0.0, first_mps), (spec.duration_s * random.uniform(0.6, 1.0), last_mps)),
+        lane_m=3.0,
+        jam_mps=(left_mps, right_mps),
+        lead_gap_m=random.uniform(2.5, 8),
+        truck_at_s=None,
     )
