@@ -23,14 +23,14 @@ MOTION = np.dtype(
 Motion: TypeAlias = Any
 """One record of `MOTION`. The functions here change it in place."""
 
-_MANOEUVRE_S, _SWAY_S = 2.0, 0.3
+_MANOEUVRE_S, _SWAY_S = 2.5, 0.2
 """How long an acceleration and a sway typically last."""
-_JITTER_SHARE, _SWAY_SHARE, _BIAS_SHARE = 0.35, 0.7, 0.1
+_JITTER_SHARE, _SWAY_SHARE, _BIAS_SHARE = 0.25, 0.5, 0.15
 """Of a bump's variance."""
 _JITTER_FRAMES = 30.0
 _UNKNOWN_VARIANCE = 1e4
 _LONGEST_INTERVAL_S = 0.5
-_ORDINARY_SQUARES, _MOST_DISTRUST = 3.0, 30.0
+_ORDINARY_SQUARES, _MOST_DISTRUST = 3.0, 50.0
 
 
 def unknown_motion(acceleration_stddev: float) -> Motion:

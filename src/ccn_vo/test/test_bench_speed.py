@@ -27,14 +27,16 @@ def drives(real_data):
     }
 
 
-def test_every_training_drive_has_a_network_that_saw_all_but_it():
-    names = set(load_weights().drives)
+def test_the_folds_hold_out_each_training_drive_once():
+    names = load_weights().drives
+    folds = {held_out_weights(name) for name in names}
     assert len(names) == 7
-    for name in names:
-        assert set(load_weights(held_out_weights(name)).drives) == names - {name}
+    assert sorted(name for fold in folds for name in names if name not in load_weights(fold).drives) == sorted(names)
 
 
-@pytest.mark.parametrize("case", ["Truck crosses, standing", "Truck crosses, at 8 m/s", "Bonnet and mast in view"])
+@pytest.mark.parametrize(
+    "case", ["Truck crosses, standing", "Truck crosses, at 8 m/s", "Stopping in a jam", "Bonnet and mast in view"]
+)
 def test_rendered_trouble(case):
     spec = replace(TROUBLE[case], camera=pinhole(620, 188, 360.0), duration_s=4.0)
     assert filtered_error(render_drive(spec)) < 0.7
@@ -46,7 +48,7 @@ def test_a_low_camera_that_looks_down_at_an_unknown_angle():
 
 
 def test_the_network_beats_plain_geometry_and_shrugs_off_disruption(drives):
-    drive = preloaded(drives["0005"])
+    drive = preloaded(drives["0001"])
     plain, clean = held_out_run(drive, read=read_plainly), filtered_error(drive)
     assert clean < 0.75 * plain.error(plain.filtered_mps())
     assert filtered_error(trouble.disrupted(drive, 3)) < 0.3

@@ -1,7 +1,7 @@
 """Speed on whole drives, each by a network that never saw it.
 
-`folds/` holds one network for each training drive, made by `ccn-vo train --from-scratch --hold-out`. Every weights
-file names the drives it was trained on, and that list alone decides which is used.
+`folds/` holds three networks, each made without some of the drives by `ccn-vo train --hold-out`. Every weights file
+names the drives it was trained on, and that list alone decides which is used.
 """
 
 from collections.abc import Callable
