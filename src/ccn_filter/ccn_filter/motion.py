@@ -23,7 +23,7 @@ MOTION = np.dtype(
 Motion: TypeAlias = Any
 """One record of `MOTION`. The functions here change it in place."""
 
-_MANOEUVRE_S, _SWAY_S = 2.5, 0.2
+_MANOEUVRE_S, _SWAY_S = 2.0, 0.2
 """How long an acceleration and a sway typically last."""
 _JITTER_SHARE, _SWAY_SHARE, _BIAS_SHARE = 0.25, 0.5, 0.15
 """Of a bump's variance."""

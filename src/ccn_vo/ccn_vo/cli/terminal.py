@@ -27,10 +27,13 @@ def warn(message: str) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Wider than the terminal if need be: a figure or a name that is cut short misleads."""
     table = Table(*columns, box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*row)
-    console.print(table)
+    natural = console.measure(table, options=console.options.update_width(10_000)).maximum
+    table.width = natural if natural > console.width else None
+    console.print(table, crop=False)
 
 
 def print_summary(summary: dict[str, Any], report: Path) -> None:
