@@ -17,8 +17,10 @@ BASE_FROM_OPTICAL = rigid([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
 def invert(a_from_b: Transform) -> Transform:
-    rotation = a_from_b[:3, :3].T
-    return rigid(rotation, -rotation @ a_from_b[:3, 3])
+    """In plain floats, which at this size is quicker than NumPy."""
+    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = a_from_b.tolist()
+    rows = a, d, g, -a * x - d * y - g * z, b, e, h, -b * x - e * y - h * z, c, f, i, -c * x - f * y - i * z
+    return np.array((*rows, 0.0, 0.0, 0.0, 1.0)).reshape(4, 4)
 
 
 def transform_points(a_from_b: Transform, points_in_b: Array) -> Array:

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-import cv2
-
 from ccn_vo_common.arrays import Array, Gray
 from pcnn_vo import descriptor, pulse_detector, surf, surf_descriptor
 from pcnn_vo.keypoints import spread_peaks
 from pcnn_vo.settings import OdometrySettings
+from pcnn_vo.smoothing import smooth
 
 
 @dataclass(frozen=True)
@@ -16,11 +15,6 @@ class Features:
     """Smoothed, as descriptors and alignment read it."""
     pixels: Array
     descriptors: Array
-
-
-def smooth(image: Gray) -> Array:
-    """Bilinear interpolation is only true to an image without detail at the size of one pixel."""
-    return cv2.GaussianBlur(image, (3, 3), 0)
 
 
 def extract(image: Gray, settings: OdometrySettings) -> Features:

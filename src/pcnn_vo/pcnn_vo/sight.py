@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from ccn_vo_common.arrays import Gray
-from pcnn_vo.features import Features, extract, smooth
+from pcnn_vo.features import Features, extract
 from pcnn_vo.settings import OdometrySettings
+from pcnn_vo.smoothing import smooth
 
 Pair = tuple[Features, Gray]
 """The left image's features and the smoothed right image: stereo needs no keypoints on the right."""

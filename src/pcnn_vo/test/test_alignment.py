@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 
 from pcnn_vo.alignment import ANY_WARP, align
-from pcnn_vo.features import smooth
+from pcnn_vo.smoothing import smooth
 
 PIXELS = np.random.default_rng(0).uniform((40, 30), (240, 110), size=(100, 2))
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pcnn_vo.features import smooth
+from pcnn_vo.smoothing import smooth
 from pcnn_vo.stereo import find_disparities, search_disparities
 
 PIXELS = np.random.default_rng(0).integers((140, 12), (300, 148), size=(100, 2))

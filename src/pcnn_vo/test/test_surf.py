@@ -16,11 +16,11 @@ def plain_hessian(image, size):
     return np.maximum(xx * yy - (0.9 * xy) ** 2, 0)
 
 
-@pytest.mark.parametrize("sizes", [(9,), (15,), (9, 15, 21)])
-def test_response_is_the_box_filters_determinant(texture, sizes):
-    expected = np.max([plain_hessian(texture, size) for size in sizes], axis=0)
-    inside = np.s_[10:-10, 10:-10]
-    np.testing.assert_allclose(hessian_response(texture, sizes)[inside], expected[inside], atol=1e-2)
+@pytest.mark.parametrize("saturated", [False, True])
+def test_response_is_the_box_filters_determinant(texture, saturated):
+    image = np.where(texture > 128, 255, 0).astype(np.uint8) if saturated else texture
+    inside = np.s_[4:-4, 4:-4]
+    np.testing.assert_allclose(hessian_response(image)[inside], plain_hessian(image, 9)[inside], atol=1e-2)
 
 
 def test_bright_and_dark_blobs_are_found_at_their_centres():

@@ -11,6 +11,7 @@ from ccn_vo_common.errors import InputError
 from ccn_vo_common.height import NO_HEIGHT
 from ccn_vo_common.speed import Histogram, bump, read_peak, rebinned
 from speed_cnn.cues import Cues, RoadGeometry
+from speed_cnn.inference import NetworkReader
 from speed_cnn.paper import PaperNetwork, shrunk
 from speed_cnn.reading import Reading
 from speed_cnn.settings import SpeedSettings
@@ -38,8 +39,8 @@ class SpeedEstimator:
     def __init__(self, settings: SpeedSettings | None = None, read: Callable[[Cues], Reading] | None = None) -> None:
         """`read` stands in for the network, to compare other ways of reading the same cues."""
         settings = settings or SpeedSettings()
-        self._network = load_weights(settings.weights).network.to(torch_device(settings.device))
-        self._read = read
+        network = load_weights(settings.weights).network.to(torch_device(settings.device))
+        self._read = network if isinstance(network, PaperNetwork) else read or NetworkReader(network)
         self._bin_edges = settings.bin_edges
         self.reset()
 
@@ -67,7 +68,7 @@ class SpeedEstimator:
         if rig != self._rig:
             self._rig, self._geometry, self._recent = rig, RoadGeometry(base_from_camera), []
 
-        if isinstance(self._network, PaperNetwork):  # As printed: the whole image, paired with the frame before.
+        if isinstance(self._read, PaperNetwork):  # As printed: the whole image, paired with the frame before.
             view = View(stamp_s, shrunk(image), camera)
             partners, self._recent = self._recent, [view]
         else:
@@ -88,12 +89,12 @@ class SpeedEstimator:
 
     def _compare(self, geometry: RoadGeometry, earlier: View, later: View, height_m: float) -> SpeedEstimate | None:
         edges = self._bin_edges
-        if isinstance(self._network, PaperNetwork):
-            histogram = rebinned(self._network.histogram(earlier.image, later.image), edges)
+        if isinstance(self._read, PaperNetwork):
+            histogram = rebinned(self._read.histogram(earlier.image, later.image), edges)
             peak = read_peak(histogram)
             return SpeedEstimate(histogram, peak.speed_mps) if peak else None
 
-        reading = (self._read or self._network.read)(geometry.measure(earlier, later))
+        reading = self._read(geometry.measure(earlier, later))
         if not reading.confidence >= GOOD_CONFIDENCE:
             return None
         mps_per_height = height_m / (later.stamp_s - earlier.stamp_s)

@@ -7,8 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from speed_cnn.cues import SCENE_CUES, Cues
-from speed_cnn.reading import Reading
+from speed_cnn.cues import SCENE_CUES
 from speed_cnn.top_view import CELL_X, CELL_Z, LOOKS, SHIFTS
 
 WIDTH, CONTEXT, POOLS, REACH = 24, 16, 6, 5
@@ -82,12 +81,6 @@ class RoadNetwork(nn.Module):
         log_stddev, confidence_logit = self.verdict(torch.cat(evidence, dim=1).detach()).unbind(dim=1)
         shift = coarse + unit * plane[:, :1]
         return Output(scores, shift[:, 0], unit[:, 0] * (log_stddev - 1).clamp(-4, 2).exp(), confidence_logit)
-
-    @torch.inference_mode()
-    def read(self, cues: Cues) -> Reading:
-        output = self.forward(*(torch.from_numpy(cue[None]).to(self.shifts.device) for cue in cues[:3]))
-        shift, stddev = cues.stretch * output.shift.item(), cues.stretch * output.stddev.item()
-        return Reading(shift, stddev, output.confidence_logit.sigmoid().item())
 
     def _describe_cells(self, correlations: Tensor, looks: Tensor, bias: Tensor) -> Tensor:
         """Features (batch, WIDTH, band, across) from how each cell looks and how it and its neighbours match."""

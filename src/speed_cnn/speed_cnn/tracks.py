@@ -37,7 +37,7 @@ def _corners(image: Gray, count: int) -> Array:
     step, small = (2, halved(image)) if image.size < 160_000 else (4, halved(halved(image)))
     off_the_border = cv2.erode(small, np.ones((7, 7), np.uint8)) > 0  # Rectification leaves pure black around.
     strength = (cv2.cornerMinEigenVal(small, 3) * off_the_border)[2:-2, 2:-2]
-    side = int(np.clip(np.sqrt(strength.size / count), 2, min(strength.shape)))
+    side = min(max(int((strength.size / count) ** 0.5), 2), *strength.shape)
     rows, columns = strength.shape[0] // side, strength.shape[1] // side
     cells = strength[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
     cells = cells.reshape(rows * columns, side * side)

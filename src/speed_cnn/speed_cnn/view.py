@@ -56,4 +56,4 @@ def _cropped(image: Gray, camera: Camera) -> tuple[Gray, Camera]:
 def _span(centre: float, reach: float, size: int) -> tuple[int, int]:
     """Start and even length of the pixels within `reach` of `centre`, moved to lie inside the image."""
     length = min(max(round(2 * reach), 2 * MIN_SIDE_PX), size) // 2 * 2
-    return int(np.clip(round(centre - length / 2), 0, size - length)), length
+    return min(max(round(centre - length / 2), 0), size - length), length

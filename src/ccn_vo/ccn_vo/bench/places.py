@@ -8,9 +8,9 @@ from ccn_vo.bench import loops, second_pass
 from ccn_vo.bench.context import BenchContext, Table
 from ccn_vo.recordings import open_recording
 from ccn_vo_common.arrays import Array, Gray
-from pcnn_vo.features import smooth
 from pcnn_vo.places.signature import CELLS, signature, thumbnail
 from pcnn_vo.places.teaching import learn_scenes
+from pcnn_vo.smoothing import smooth
 
 FRAMES, SCENES, TEST_FRAMES = 110, 5, 34
 

@@ -16,12 +16,13 @@ from ccn_vo.render import Drive, DriveSpec, render_drive
 from ccn_vo_common.arrays import Array, Gray
 from ccn_vo_common.camera import Camera
 from pcnn_vo import Odometry, OdometryResult, OdometrySettings
-from pcnn_vo.features import extract, smooth
+from pcnn_vo.features import extract
 from pcnn_vo.places.route import Route
 from pcnn_vo.places.route_file import save_route
 from pcnn_vo.places.signature import signature, thumbnail
 from pcnn_vo.places.teaching import SCENE_LENGTH_M, Teacher, learn_scenes
 from pcnn_vo.places.verification import finish
+from pcnn_vo.smoothing import smooth
 
 _SETTINGS = OdometrySettings()
 _DARKER = (255 * 0.6 * (np.arange(256) / 255) ** 1.3).round().astype(np.uint8)

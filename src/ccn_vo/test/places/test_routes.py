@@ -11,9 +11,9 @@ from ccn_vo.render import Drive, DriveSpec, pinhole, render_drive
 from ccn_vo_common.errors import InputError
 from ccn_vo_common.geometry import invert
 from pcnn_vo import OdometrySettings
-from pcnn_vo.features import smooth
 from pcnn_vo.places.signature import CELLS, thumbnail
 from pcnn_vo.places.teaching import Teacher
+from pcnn_vo.smoothing import smooth
 
 FIRST = DriveSpec(seed=4, camera=pinhole(620, 188, 360.0), speed_mps=12.0, length_m=90.0)
 SECOND = replace(FIRST, start_m=22.0, length_m=45.0, lane_m=3.0, light=2)

@@ -8,7 +8,6 @@ import numpy as np
 from ccn_vo_common.arrays import Array, Gray, Transform
 from ccn_vo_common.camera import StereoCamera
 from ccn_vo_common.errors import InputError
-from pcnn_vo.features import smooth
 from pcnn_vo.odometry import Odometry
 from pcnn_vo.places import classifier
 from pcnn_vo.places.augmentation import another_pass
@@ -16,6 +15,7 @@ from pcnn_vo.places.route import Route
 from pcnn_vo.places.signature import CELLS, signature, thumbnail
 from pcnn_vo.places.store import Places
 from pcnn_vo.settings import OdometrySettings
+from pcnn_vo.smoothing import smooth
 
 SCENE_LENGTH_M = 20.0
 MAX_SCENES = 2000
