@@ -9,7 +9,7 @@ from ccn_vo_common.jit import inner, kernel
 def smooth(image: Gray) -> Array:
     """OpenCV's 3×3 Gaussian blur, in a third of its time."""
     smoothed = np.empty(image.shape, np.uint8)
-    _smooth(smoothed, np.require(image, requirements="CW"))
+    _smooth(smoothed, np.require(image, requirements=["C", "W"]))
     return smoothed
 
 

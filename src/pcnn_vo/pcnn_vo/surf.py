@@ -16,7 +16,7 @@ _SIZE, _REACH = 9, 4
 def hessian_response(image: Gray) -> Array:
     """The scale-normalised determinant; zero where it is negative or the filter does not fit."""
     response = np.zeros(image.shape, np.float32)
-    _respond(response, np.require(image, requirements="CW"))
+    _respond(response, np.require(image, requirements=["C", "W"]))
     return response
 
 

@@ -60,7 +60,11 @@ def _traffic(spec: DriveSpec, motion: Motion, time_s: float) -> list[Box]:
 def _jam(spec: DriveSpec, speeds_mps: tuple[float, float], motion: Motion, time_s: float) -> list[Box]:
     lanes = [(spec.lane_m + LANE_M, speeds_mps[0]), (spec.lane_m - LANE_M, speeds_mps[1])]
     places = _streams(spec, motion, time_s, lanes, _JAM_SPACING_M, 0.15)
-    return [box for *pose, random in places for box in (lorry if random.random() < 0.3 else car)(*pose, random)]
+    return [
+        box
+        for x, y, heading, random in places
+        for box in (lorry if random.random() < 0.3 else car)(x, y, heading, random)
+    ]
 
 
 def _streams(
