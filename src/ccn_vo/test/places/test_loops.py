@@ -23,9 +23,17 @@ def test_a_loop_takes_out_the_drift_of_a_wrong_lens():
     assert path_worst_m < odom_worst_m / 2
 
 
-def test_repeating_houses_close_no_loop_even_after_a_long_blackout():
+def test_a_loop_closes_after_a_corner_was_missed_in_the_dark():
+    drive = render_drive(replace(SMALL, route="loop", loop_m=240.0, length_m=280.0))
+    _, odom_end_m, map_end_m, _, _ = closing(trouble.blackout(drive, range(70, 105)))
+    assert odom_end_m > 30.0
+    assert map_end_m < 0.3
+
+
+@pytest.mark.parametrize("black", [range(50, 120), range(15, 100)])
+def test_repeating_houses_close_no_loop_even_after_a_long_blackout(black):
     terrace = render_drive(replace(SMALL, route="straight", repeating=True, duration_s=17.0))
-    assert closing(trouble.blackout(terrace, range(50, 120)))[0] == 0
+    assert closing(trouble.blackout(terrace, black))[0] == 0
 
 
 def test_a_bonnet_and_the_car_ahead_are_no_place():

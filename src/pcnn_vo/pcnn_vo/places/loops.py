@@ -26,6 +26,8 @@ _SHORTEST_LOOP = 3.0
 _RETRY = 0.08
 """In depths: the same view would only give the same answer."""
 _FEWEST_LANDMARKS = 50
+_FEWEST_RIVALS = 12
+"""About two depths of street. Less cannot show whether its houses repeat."""
 _DRIFT_PER_M = np.diag([0.03**2] * 3 + [3e-4**2] * 3)
 """A closed loop is stiff in the chain, yet its middle is less sure than its ends."""
 
@@ -84,7 +86,12 @@ class PlaceMemory:
         candidates = ranked[possible[ranked]][:1]
         if away_m[nearest] < FARTHEST * depths_m[nearest] and nearest != candidates[0]:
             candidates = np.append(nearest, candidates)
-        rivals = ranked[: 0 if deviations_m[candidates[0]] < SURE_M else None]
+        rivals = ranked[:0]
+        if deviations_m[candidates[0]] >= SURE_M:
+            # The places just passed show this view too, and are "elsewhere" by the very drift that a loop takes out.
+            rivals = ranked[(driven_m > FARTHEST * depths_m)[ranked]]
+            if len(rivals) < _FEWEST_RIVALS:
+                return None
         sighting = yield from find(self._camera, view, self.places, poses, candidates, rivals)
         if sighting is None or self._stamps_s[sighting.place] != stamps_s[sighting.place]:
             return None
