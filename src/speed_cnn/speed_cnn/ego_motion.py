@@ -60,9 +60,10 @@ def _linearise(near: Array, far: Array, turn: Array, epipole: Array, terms: Arra
         terms[i, 0] = (-out_x * (1 + y * y) + out_y * x * y) / radius
         terms[i, 1] = (out_x * x * y - out_y * (1 + x * x)) / radius
         terms[i, 2] = (out_x * x + out_y * y) / radius
-        terms[i, 3] = -flow_y / radius
-        terms[i, 4] = flow_x / radius
         terms[i, 5] = (out_x * flow_y - out_y * flow_x) / radius
+        # Without the divisor's share of the derivative, noise would pull e towards the middle of the points.
+        terms[i, 3] = (terms[i, 5] * (out_x + flow_x / 2) / radius - flow_y) / radius
+        terms[i, 4] = (terms[i, 5] * (out_y + flow_y / 2) / radius + flow_x) / radius
         terms[i, 6] = -(out_x * flow_x + out_y * flow_y) / (radius * (radius * radius + 0.01))
 
 

@@ -10,6 +10,8 @@ from ccn_vo_common.arrays import Gray
 from ccn_vo_common.camera import Camera
 
 MAX_FOCAL_PX = 480.0
+KEPT_WHOLE_PX = 640 * 480
+"""Halving a small, narrow image would leave too few corners to find the horizon by."""
 HALF_FIELD = (0.9, 0.6)
 """Tangents of the widest angles kept, across and up."""
 MIN_SIDE_PX = 32
@@ -31,11 +33,9 @@ class View:
 
 def make_view(stamp_s: float, image: Gray, camera: Camera) -> View:
     """Crop and halve only: both are exact and far cheaper than a general resize."""
-    while camera.fy > MAX_FOCAL_PX and min(image.shape) >= 2 * MIN_SIDE_PX:
-        image, camera = _cropped(image, camera)
-        camera = camera.resized(camera.width // 2, camera.height // 2)
-        image = halved(image)
     image, camera = _cropped(image, camera)
+    while camera.fy > MAX_FOCAL_PX and image.size > KEPT_WHOLE_PX and min(image.shape) >= 2 * MIN_SIDE_PX:
+        image, camera = _cropped(halved(image), camera.resized(camera.width // 2, camera.height // 2))
     return View(stamp_s, image.copy(), camera)
 
 

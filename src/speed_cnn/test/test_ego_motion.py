@@ -22,6 +22,16 @@ def test_turn_and_heading_are_found_among_a_third_of_outliers(epipole):
     assert np.median(motion.along[35:]) > 0
 
 
+def test_noise_does_not_pull_the_heading_towards_the_points():
+    random, epipole, found = np.random.default_rng(2), np.array([0.0, 0.17]), []
+    for _ in range(200):
+        near = random.uniform((-0.34, -0.25), (0.34, 0.25), (110, 2))
+        points = np.c_[near, np.ones(110)] * random.uniform(10, 60, (110, 1)) + 0.3 * np.r_[epipole, 1.0]
+        far = points[:, :2] / points[:, 2:] + random.normal(0, 4e-4, (110, 2))
+        found.append(fit_ego_motion(near, far, np.ones(110), np.eye(3), epipole, STDDEV).epipole)
+    assert np.mean(found, axis=0) == pytest.approx(epipole, abs=0.003)
+
+
 @pytest.mark.parametrize("count", [0, 2, 5])
 def test_too_few_points_leave_the_expectation(count):
     points = np.zeros((count, 2))

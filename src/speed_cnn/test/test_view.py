@@ -20,6 +20,12 @@ def test_a_ray_meets_the_same_spot_in_the_view(size, focal):
     assert spot == pytest.approx(expected[:2], abs=0.05)
 
 
+@pytest.mark.parametrize("size, focal, kept", [((640, 480), 936, (640, 480)), ((1920, 1080), 2000, (480, 270))])
+def test_a_narrow_lens_keeps_enough_pixels(size, focal, kept):
+    camera = Camera(*size, focal, focal, size[0] / 2, size[1] / 2)
+    assert make_view(0.0, np.zeros(size[::-1], np.uint8), camera).image.shape == kept[::-1]
+
+
 def test_the_caller_may_reuse_its_buffer(road):
     image = road.image(0.0)
     view = make_view(0.0, image, road.camera)

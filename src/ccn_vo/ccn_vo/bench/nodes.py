@@ -3,7 +3,7 @@
 import importlib.util
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,19 +28,17 @@ def run(context: BenchContext) -> list[Table]:
     clip = open_recording(context.sequence("03" if context.quick else "00"))
     held = preloaded(clip)
     alone_ms = track(held)[1].wall_ms
-    return [
-        *_playing(clip, alone_ms),
-        _overload(held, alone_ms),
-        _first_pose(clip),
-        _soak(1000 if context.quick else _SOAK_FRAMES),
-    ]
+    playing, costs, most_hz = _playing(clip, alone_ms)
+    soak = _soak(1000 if context.quick else _SOAK_FRAMES)
+    return [playing, costs, _overload(held, most_hz), _first_pose(clip), soak]
 
 
-def _playing(clip: Recording, alone_ms: float) -> list[Table]:
+def _playing(clip: Recording, alone_ms: float) -> tuple[Table, Table, float]:
+    """Two tables, and the frames a second that the nodes take at rate 0."""
     from ccn_vo.ros.trial import trial
 
     recorded_hz = 1e9 / np.median(np.diff(stamps_ns(clip)))
-    rows: list[list[object]] = []
+    rows: list[list[Any]] = []
     costs: list[list[object]] = []
     for rate in (0.0, 1.0, 30.0 / recorded_hz):
         with trial(clip, rate) as played:
@@ -60,10 +58,11 @@ def _playing(clip: Recording, alone_ms: float) -> list[Table]:
             costs = costs or _costs(played)
     columns = ["rate:=", "Frames/s", "Lost: odom", "Lost: twist", "Image to odom, ms", "99th percentile", "Core, ms"]
     note = f"The core alone takes {alone_ms:.1f} ms, so 1.5 × that plus 3 ms is {1.5 * alone_ms + 3:.1f} ms."
-    return [
+    return (
         Table(f"Three nodes and the player on {clip.name}, {clip.frame_count} frames", columns, rows, note),
         Table("Each node after that drive", ["Node", "Peak memory, MB", "Idle, % of a core"], costs),
-    ]
+        rows[0][1],
+    )
 
 
 def _costs(played: "Trial") -> list[list[object]]:
@@ -75,19 +74,20 @@ def _costs(played: "Trial") -> list[list[object]]:
     ]
 
 
-def _overload(held: Recording, alone_ms: float) -> Table:
+def _overload(held: Recording, most_hz: float) -> Table:
     from ccn_vo.ros.trial import trial
 
-    frames = list(held.frames())
-    to_and_fro = [replace(frame, stamp_ns=(k + 1) * 10**8) for k, frame in enumerate(5 * (frames + frames[-2:0:-1]))]
-    with trial(replace(held, frames=lambda: iter(to_and_fro)), 3 * 100 / alone_ms) as played:
-        played.work()
-        time.sleep(_SETTLE_S)
-        sent, latencies_ms = len(played.sent_s), played.latencies_ms()
-        thirds_ms = [float(np.median(third)) for third in np.array_split(latencies_ms, 3)]
-        row = [sent, len(latencies_ms), played.states["tracking"], *thirds_ms]
-    columns = ["Frames sent", "Taken", "Tracked", "Image to odom, first third, ms", "Second", "Last"]
-    return Table("Frames at three times the rate that the odometry's core can take", columns, [row])
+    frames, rows = list(held.frames()), []
+    to_and_fro = [replace(frame, stamp_ns=(k + 1) * 10**8) for k, frame in enumerate(3 * (frames + frames[-2:0:-1]))]
+    for times in (3, 6):
+        with trial(replace(held, frames=lambda: iter(to_and_fro)), times * most_hz / 10) as played:
+            played.work()
+            time.sleep(_SETTLE_S)
+            sent, latencies_ms = len(played.sent_s), played.latencies_ms()
+            thirds_ms = [float(np.median(third)) for third in np.array_split(latencies_ms, 3)]
+            rows.append([times, sent, len(latencies_ms), played.states["tracking"], *thirds_ms])
+    columns = ["Times", "Frames sent", "Taken", "Tracked", "Image to odom, first third, ms", "Second", "Last"]
+    return Table("Frames at a multiple of the rate that the nodes can take", columns, rows)
 
 
 def _first_pose(clip: Recording) -> Table:
