@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 SOURCE ?= demo
 VENV := $(CURDIR)/.venv
 INTERFACES := src/ccn_vo_msgs ros_wheels/tf2_msgs
@@ -20,11 +20,13 @@ lint: setup
 
 setup: .venv/interfaces.done
 
-.venv/packages.done: requirements.txt constraints.txt pyproject.toml
+.venv/packages.done: .python-version requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --requirement requirements.txt
 	@# The ROS wheels name include folders of the machine that built them.
 	sed -i 's|\(INTERFACE_INCLUDE_DIRECTORIES\) "/opt/python.*"|\1 ""|' .venv/share/*/cmake/*_pyExport.cmake
+	@# PyPI's cv_bridge calls a method that NumPy 2.3 removed. ROS's own has this fix.
+	sed -i 's/\.tostring()/.tobytes()/' .venv/lib/python*/site-packages/cv_bridge/core.py
 	touch $@
 
 # Installed beside the ROS wheels, so that nothing needs sourcing.

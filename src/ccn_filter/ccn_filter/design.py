@@ -60,14 +60,14 @@ def margins(gains: Gains, bins: int, settings: FilterSettings) -> dict[str, floa
 def _solve(constraints: list[Constraint]) -> Array | None:
     """(26) with equal weights, over g, the slacks δ_j ≤ 0 and the duals p_j ≤ 0. None if it is infeasible."""
     m = np.vstack([each.m for each in constraints])
-    c_transposed = sparse.block_diag([each.c.T for each in constraints])
-    d = sparse.block_diag([each.d[None] for each in constraints])
+    c_transposed = sparse.block_diag([sparse.coo_array(each.c.T) for each in constraints])
+    d = sparse.block_diag([sparse.coo_array(each.d[None]) for each in constraints])
     gains, slacks, duals = m.shape[1], len(constraints), d.shape[1]
     solution = linprog(
         np.r_[np.zeros(gains), np.ones(slacks), np.zeros(duals)],
-        A_ub=sparse.hstack([sparse.coo_matrix((slacks, gains)), -sparse.eye(slacks), -d]),
+        A_ub=sparse.hstack([sparse.coo_array((slacks, gains)), -sparse.eye_array(slacks), -d]),
         b_ub=[each.r for each in constraints],
-        A_eq=sparse.hstack([m, sparse.coo_matrix((len(m), slacks)), c_transposed]),
+        A_eq=sparse.hstack([m, sparse.coo_array((len(m), slacks)), c_transposed]),
         b_eq=-np.concatenate([each.q for each in constraints]),
         bounds=[(None, None)] * gains + [(None, 0.0)] * (slacks + duals),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ccn_vo_common.errors import InputError
 from ccn_vo_common.height import NO_HEIGHT
 from ccn_vo_common.speed import Histogram, bump, read_peak, rebinned
 from speed_cnn.cues import Cues, RoadGeometry
-from speed_cnn.inference import NetworkReader
+from speed_cnn.inference import read_with
 from speed_cnn.paper import PaperNetwork, shrunk
 from speed_cnn.reading import Reading
 from speed_cnn.settings import SpeedSettings
@@ -40,7 +41,7 @@ class SpeedEstimator:
         """`read` stands in for the network, to compare other ways of reading the same cues."""
         settings = settings or SpeedSettings()
         network = load_weights(settings.weights).network.to(torch_device(settings.device))
-        self._read = network if isinstance(network, PaperNetwork) else read or NetworkReader(network)
+        self._read = network if isinstance(network, PaperNetwork) else read or partial(read_with, network)
         self._bin_edges = settings.bin_edges
         self.reset()
 

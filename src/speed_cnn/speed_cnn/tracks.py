@@ -39,8 +39,8 @@ def _corners(image: Gray, count: int) -> Array:
     strength = (cv2.cornerMinEigenVal(small, 3) * off_the_border)[2:-2, 2:-2]
     side = min(max(int((strength.size / count) ** 0.5), 2), *strength.shape)
     rows, columns = strength.shape[0] // side, strength.shape[1] // side
-    cells = strength[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
-    cells = cells.reshape(rows * columns, side * side)
+    grid = strength[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
+    cells = grid.reshape(rows * columns, side * side)
     cell, best = np.arange(len(cells)), cells.argmax(1)
     corners = np.stack([cell % columns * side + best % side, cell // columns * side + best // side], axis=1)
     return (step * (corners[cells[cell, best] > MIN_CORNERNESS] + 2) + step // 2).astype(np.float32)

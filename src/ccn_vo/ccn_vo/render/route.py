@@ -39,7 +39,7 @@ class Route:
 def plan_route(spec: DriveSpec, first_m: float, last_m: float) -> Route:
     """A route that covers the given distances, and is the same there however far it goes on."""
     if spec.route == "loop":
-        distance = np.linspace(0.0, spec.loop_m, 2 * round(spec.loop_m / _STEP_M / 2) + 1)
+        distance: Array = np.linspace(0.0, spec.loop_m, 2 * round(spec.loop_m / _STEP_M / 2) + 1)
         turns = [(share * spec.loop_m - _CORNER_M / 2, _CORNER_M, np.pi / 2) for share in (0.15, 0.35, 0.65, 0.85)]
     else:
         first, last = min(first_m, 0.0) - SIGHT_M, max(last_m, 0.0) + SIGHT_M

@@ -65,7 +65,7 @@ def _houses(route: Route, start_m: float, random: Random) -> Iterator[Box]:
         if random.random() < 0.9:
             yield Box(*_place(route, start_m, side * (front_m + depth_m / 2)), length_m, depth_m, 0.0, height_m, wall)
         for _ in range(random.integers(3)):
-            bottom_m = random.choice([0.0, 0.0, 2.5])
+            bottom_m = float(random.choice([0.0, 0.0, 2.5]))
             place = _place(route, start_m + random.uniform(-4, 4), side * front_m)
             size = random.uniform((1.0, 0.4), (5.0, 3.0))
             porch = paint(random, random.uniform(35, 200), 0.9, random.uniform(0.01, 0.02))

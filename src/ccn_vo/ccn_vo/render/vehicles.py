@@ -19,7 +19,7 @@ _JAM_SPACING_M = 8.5
 
 
 def car(x: float, y: float, heading: float, random: np.random.Generator) -> list[Box]:
-    tone, roof_m = random.uniform(40, 210), random.choice([1.4, 1.5, 1.6, 2.4])
+    tone, roof_m = random.uniform(40, 210), float(random.choice([1.4, 1.5, 1.6, 2.4]))
     return [
         Box(x, y, heading, _CAR_M - 0.8, 1.7, 0.0, 0.3, paint(random, 25.0, 0.6, 0.01)),
         Box(x, y, heading, _CAR_M, 1.8, 0.3, 0.95, paint(random, tone, 0.6, 0.012)),

@@ -22,7 +22,7 @@ class Axis:
     """Where `low` and `high` are drawn."""
 
     def place(self, values: Array | float) -> Array:
-        return np.interp(values, (self.low, self.high), self.pixels).round(1)
+        return np.asarray(np.interp(values, (self.low, self.high), self.pixels).round(1))
 
     def ticks(self) -> list[tuple[str, float]]:
         """Labels and places of round values, some 30 pixels apart or more."""

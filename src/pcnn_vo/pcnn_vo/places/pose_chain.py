@@ -91,7 +91,7 @@ class PoseChain:
         stretch = self._travelled_m // 2 ** np.ceil(np.log2(max(self.travelled_m, 1e-3) / (_OLD_NODES - 1)))
         kept = np.diff(stretch, prepend=-1) > 0
         kept[-_RECENT_NODES:] = kept[self._nodes(pinned_s)] = True
-        self._count = np.count_nonzero(kept)
+        self._count = int(kept.sum())
         for column in (self._stamps_s, self._travelled_m, self._poses, self._sums):
             column[: self._count] = column[kept]
 

@@ -28,7 +28,7 @@ def signature(small: Gray, cells: tuple[int, int] = CELLS) -> Array:
     columns = np.zeros((NETWORK.iterations, cells[0], SIDE), np.float32)
     _sum_down_cells(columns, stimulus.ravel(), NETWORK)
     pooled = columns.reshape(NETWORK.iterations, *cells, -1).sum(axis=3)
-    return np.sqrt(pooled.ravel() * np.float32(cells[0] * cells[1] / max(stimulus.sum(), 1.0)))
+    return np.sqrt(pooled.ravel() * (cells[0] * cells[1] / max(float(stimulus.sum()), 1.0)))
 
 
 def _local_contrast(small: Gray) -> Array:

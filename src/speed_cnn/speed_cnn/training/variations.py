@@ -26,7 +26,7 @@ def mirrored(view: View) -> View:
 def on_another_rig(views: list[View], random: Generator) -> tuple[list[View], Array]:
     """The views through another lens on another mount, and the rotation from the old camera to the new."""
     camera = views[0].camera
-    turn = cv2.Rodrigues(np.radians(random.uniform(-1, 1, 3) * (random.choice([3, 10]), 3, 2.5)))[0]
+    turn = cv2.Rodrigues(np.radians(random.uniform(-1, 1, 3) * np.array([random.choice([3, 10]), 3, 2.5])))[0]
     focal = camera.fy * random.uniform(0.7, 1.3)
     width, height = (2 * round(focal * half) for half in random.uniform((0.35, 0.26), (0.9, 0.5)))
     other = Camera(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
@@ -100,7 +100,7 @@ def spoilt(image: Array, kind: int, random: Generator) -> Array:
         image[top:, left:right] = random.choice([0, 0, 128, 255])
         return image
     if kind == 2:
-        return cv2.convertScaleAbs(image, alpha=random.choice([0.0, 0.01, 0.04]))
+        return cv2.convertScaleAbs(image, alpha=float(random.choice([0.0, 0.01, 0.04])))
     return random.integers(0, random.choice([4, 32, 256]), image.shape, np.uint8)
 
 
