@@ -95,7 +95,7 @@ class RoadGeometry:
         self._side_slip = motion.epipole[0] if abs(self._yaw_rate) > 0.03 else 0.0
         # Only the vehicle's own motion shows the horizon: then the scene streams one way, and little stands still.
         streaming = abs(np.sign(motion.along[fits & ~still & (np.abs(motion.along) > CLEAR_PARALLAX)]).sum())
-        self._standing |= still.mean() > 0.6
+        self._standing |= bool(still.mean() > 0.6)
         if streaming > max(12, 0.3 * len(fits)):
             self._standing = False
             x, y, z = mount_from_level @ (*motion.epipole, 1.0)

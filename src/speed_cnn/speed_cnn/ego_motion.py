@@ -39,9 +39,11 @@ def fit_ego_motion(near: Array, far: Array, weights: Array, turn: Array, epipole
     _linearise(near, far, turn, epipole, terms)
     _consensus(terms, weights, stddev, _PICKS, _SPREADS, offset)
     information = np.zeros((5, 5))
+    leverages = np.sort(terms[:, 3] ** 2 + terms[:, 4] ** 2)
+    most_leverage = 1e-6 + 4 * leverages[len(near) // 2] if len(near) else 1.0
     for scale in _LONG_DESCENT if stddev[4] > 0.015 else _LONG_DESCENT[3::2]:
         _linearise(near, far, cv2.Rodrigues(offset[:3])[0] @ turn, epipole + offset[3:], terms)
-        gradient = _normal_equations(terms, weights, scale * TRACK_NOISE, offset, stddev, information)
+        gradient = _normal_equations(terms, weights, scale * TRACK_NOISE, most_leverage, offset, stddev, information)
         offset -= cv2.solve(information, gradient[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
     variance = cv2.invert(information, flags=cv2.DECOMP_CHOLESKY)[1].diagonal()[3:]
     return EgoMotion(cv2.Rodrigues(offset[:3])[0] @ turn, epipole + offset[3:], variance, terms[:, 5], terms[:, 6])
@@ -108,10 +110,11 @@ def _consensus(terms: Array, weights: Array, stddev: Array, picks: Array, spread
 
 @kernel
 def _normal_equations(
-    terms: Array, weights: Array, scale: float, offset: Array, stddev: Array, information: Array
+    terms: Array, weights: Array, scale: float, most_leverage: float, offset: Array, stddev: Array, information: Array
 ) -> Array:
-    """One Gauss–Newton step's JᵀWJ and JᵀWr, with Geman–McClure weights and a Cauchy prior.
+    """One Gauss–Newton step's JᵀWJ and JᵀWr, with Geman–McClure and Mallows weights and a Cauchy prior.
 
+    Mallows's weight bounds a point's leverage on the epipole: one stray track close to it would otherwise pin it.
     The still world streams one way, so a point that streams the other is on a vehicle, and counts for little.
     """
     stream = 0.0
@@ -127,6 +130,7 @@ def _normal_equations(
         gradient[j] = information[j, j] * offset[j]
     for i in range(len(terms)):
         weight = weights[i] / (scale * (1.0 + (terms[i, 5] / (2.0 * scale)) ** 2)) ** 2
+        weight /= 1.0 + (terms[i, 3] ** 2 + terms[i, 4] ** 2) / most_leverage
         if stream * terms[i, 6] < -CLEAR_PARALLAX:
             weight *= 0.05
         for j in range(5):

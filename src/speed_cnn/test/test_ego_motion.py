@@ -32,6 +32,18 @@ def test_noise_does_not_pull_the_heading_towards_the_points():
     assert np.mean(found, axis=0) == pytest.approx(epipole, abs=0.003)
 
 
+def test_one_stray_track_near_the_epipole_does_not_pin_it():
+    random = np.random.default_rng(3)
+    near = random.uniform((-0.34, -0.25), (0.34, 0.25), (110, 2))
+    points = np.c_[near, np.ones(110)] * random.uniform(10, 60, (110, 1)) + (0.0, 0.0, 0.3)
+    far = points[:, :2] / points[:, 2:] + random.normal(0, 2e-4, (110, 2))
+    clean = fit_ego_motion(near, far, np.ones(110), np.eye(3), np.zeros(2), STDDEV)
+    near[0], far[0] = (0.02, 0.004), (0.005, 0.004)
+    strayed = fit_ego_motion(near, far, np.ones(110), np.eye(3), np.zeros(2), STDDEV)
+    assert strayed.epipole == pytest.approx(clean.epipole, abs=0.001)
+    assert strayed.epipole_variance == pytest.approx(clean.epipole_variance, rel=0.2)
+
+
 @pytest.mark.parametrize("count", [0, 2, 5])
 def test_too_few_points_leave_the_expectation(count):
     points = np.zeros((count, 2))
