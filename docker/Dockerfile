@@ -13,8 +13,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 RUN python3 -m venv --system-site-packages /opt/venv \
-    && /opt/venv/bin/pip install --no-cache-dir --no-deps --index-url https://download.pytorch.org/whl/cpu torch==2.13.0 \
-    && /opt/venv/bin/pip install --no-cache-dir --constraint src/ccn_vo/constraints.txt ./src/ccn_vo
+    && /opt/venv/bin/pip install --no-cache-dir --no-deps --index-url https://download.pytorch.org/whl/cpu torch==2.16.0 \
+    && /opt/venv/bin/pip install --no-cache-dir "numpy<2" ./src/ccn_vo
 ENV PATH=/opt/venv/bin:$PATH
 
 # hadolint ignore=SC1091
