@@ -12,9 +12,8 @@ from ccn_vo_common.errors import InputError
 from ccn_vo_common.height import NO_HEIGHT
 from ccn_vo_common.speed import Histogram, bump, read_peak, rebinned
 from speed_cnn.cues import Cues, RoadGeometry
-from speed_cnn.inference import read_with
 from speed_cnn.paper import PaperNetwork, shrunk
-from speed_cnn.reading import Reading
+from speed_cnn.reading import Reading, read_with
 from speed_cnn.settings import SpeedSettings
 from speed_cnn.view import View, make_view
 from speed_cnn.weights_file import load_weights, torch_device

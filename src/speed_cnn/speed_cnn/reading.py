@@ -1,10 +1,12 @@
-"""The shift that cues show, and the way to read it that learns nothing."""
+"""The shift that cues show, read by the network or with nothing learned."""
 
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from speed_cnn.cues import Cues
+from speed_cnn.network import RoadNetwork
 from speed_cnn.top_view import SHIFTS
 
 
@@ -14,6 +16,12 @@ class Reading(NamedTuple):
     shift: float
     stddev: float
     confidence: float
+
+
+@torch.inference_mode()
+def read_with(network: RoadNetwork, cues: Cues) -> Reading:
+    _, shift, stddev, logit = network(*(torch.from_numpy(cue[None]).to(network.shifts.device) for cue in cues[:3]))
+    return Reading(cues.stretch * shift.item(), cues.stretch * stddev.item(), logit.sigmoid().item())
 
 
 def read_plainly(cues: Cues) -> Reading:
