@@ -8,9 +8,10 @@ from ccn_vo_common.jit import kernel
 from pcnn_vo import opcnn
 
 NETWORK = opcnn.Network(linking=0.03, decay=0.75, refractory_threshold=20.0, first_threshold=0.8, iterations=5)
-MIN_RESPONSE = 0.02
+MIN_RESPONSE = 0.005
 _SURROUND_PX = 15
-_CONTRAST, _CONTRAST_FLOOR = 0.15, 6.0
+_CONTRAST, _CONTRAST_FLOOR = 0.35, 20.0
+"""The floor is in grey levels. A low one lets noise on faint surfaces outshine corners that align well."""
 _STRIP_ROWS = 32
 
 
