@@ -1,6 +1,7 @@
 """The odometry paper's Table 1 and Fig. 6: five key scenes, each matched with the 21 frames after it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ccn_vo.bench import BenchContext, Table, timed
-from ccn_vo.bench.clips import SEQUENCES, preloaded, stamps_ns, track
+from ccn_vo.bench.clips import SEQUENCES, preloaded, stamps_ns, stereo_of, track
 from ccn_vo.bench.true_matches import TrueView, misses_px
 from ccn_vo.recordings.recording import Recording
 from ccn_vo.render import Drive, DriveSpec
@@ -19,6 +20,7 @@ from ccn_vo_common.arrays import Array, Gray
 from pcnn_vo import OdometrySettings, descriptor, surf_descriptor
 from pcnn_vo.features import extract
 from pcnn_vo.matching import match
+from pcnn_vo.result import OdometryResult
 
 DESCRIPTORS = {"O-PCNN": OdometrySettings(descriptor="pcnn"), "SURF": OdometrySettings(descriptor="surf")}
 SCENES, FOLLOWING = 5, 21
@@ -51,7 +53,7 @@ def run(context: BenchContext) -> list[Table]:
         cases[f"{label}, full size"] = count_matches(views[name][frames])
         cases[f"{label}, 128×128"] = count_matches([view.resized(128, 128) for view in views[name][frames]])
     _plot(cases, context.out / "matching_fig6.png")
-    tables = [_table_1(cases), _accepted(clips, views), _times(views["00"])]
+    tables = [_table_1(cases), _accepted(context, clips, views), _times(views["00"])]
     return tables if context.quick else [*tables, _parameters(views["03"])]
 
 
@@ -89,17 +91,25 @@ def _table_1(cases: dict[str, Counts]) -> Table:
     return Table(f"Table 1: matches with the {FOLLOWING} frames after each key scene", columns, rows, note)
 
 
-def _accepted(clips: dict[str, Recording], views: dict[str, list[TrueView]]) -> Table:
+def _accepted(context: BenchContext, clips: dict[str, Recording], views: dict[str, list[TrueView]]) -> Table:
     rows = []
-    for (clip, recording), (name, settings) in product(clips.items(), DESCRIPTORS.items()):
-        steps = zip(pairwise(views[clip]), track(recording, settings)[0][1:], strict=True)
-        misses = [misses_px(before, step.tracks[:, :2], now, step.tracks[:, 2:]) for (before, now), step in steps]
-        right, near = ([np.count_nonzero(each <= limit) for each in misses] for limit in (TOLERANCE_PX, _GROSS_PX))
-        made = np.array([len(each) for each in misses])
-        shares = (sum(right), made.sum()), (np.median(right / np.maximum(made, 1)), 1), (sum(near), made.sum())
-        rows.append([clip, name, round(np.mean(right)), *(_share(*share) for share in shares)])
-    columns = ("Clip", "Descriptor", "Right a frame", "Share", "In the median frame", f"Within {_GROSS_PX:g} px")
-    return Table("Matches that the odometry accepts", columns, rows)
+    for clip, recording in clips.items():
+        their_poses, _ = context.yardstick.run(recording.frames(), stereo_of(recording))
+        theirs = [replace(view, world_from_camera=pose) for view, pose in zip(views[clip], their_poses, strict=True)]
+        for name, settings in DESCRIPTORS.items():
+            results = track(recording, settings)[0]
+            misses, by_theirs = _misses_px(views[clip], results), _misses_px(theirs, results)
+            right = misses <= TOLERANCE_PX
+            shares = (_share(each.sum(), len(each)) for each in (right, misses <= _GROSS_PX, by_theirs <= TOLERANCE_PX))
+            rows.append([clip, name, round(right.sum() / (len(results) - 1)), *shares])
+    columns = ("Clip", "Descriptor", "Right a frame", "Share", f"Within {_GROSS_PX:g} px", "By the yardstick's motion")
+    note = "The last column checks the truth: its poses are replaced by those of an odometry that shares no match."
+    return Table("Matches that the odometry accepts", columns, rows, note)
+
+
+def _misses_px(views: Sequence[TrueView], results: Sequence[OdometryResult]) -> Array:
+    steps = zip(pairwise(views), results[1:], strict=True)
+    return np.concatenate([misses_px(old, step.tracks[:, :2], new, step.tracks[:, 2:]) for (old, new), step in steps])
 
 
 def _parameters(views: Sequence[TrueView]) -> Table:
