@@ -10,7 +10,7 @@ from ccn_vo.bench import BenchContext
 from ccn_vo.bench.clips import preloaded
 from ccn_vo.bench.held_out import held_out_run, held_out_weights, real_drives
 from ccn_vo.bench.speed_cases import TROUBLE, rig_drive
-from ccn_vo.render import pinhole, render_drive
+from ccn_vo.render import DriveSpec, pinhole, render_drive
 from speed_cnn.reading import read_plainly
 from speed_cnn.weights_file import load_weights
 
@@ -45,6 +45,12 @@ def test_rendered_trouble(case):
 def test_a_low_camera_that_looks_down_at_an_unknown_angle():
     assert filtered_error(rig_drive(0, False, 2.0)) < 0.8
     assert filtered_error(rig_drive(0, True, 2.0)) < 0.04 * 32
+
+
+def test_a_high_narrow_camera_that_looks_up_at_30_hz():
+    camera = pinhole(640, 480, 936.0)
+    spec = DriveSpec(seed=12, duration_s=3.0, camera=camera, baseline_m=None, height_m=2.2, pitch_deg=-10, rate_hz=30)
+    assert filtered_error(replace(render_drive(spec), base_from_camera=None)) < 0.8
 
 
 def test_the_network_beats_plain_geometry_and_shrugs_off_disruption(drives):

@@ -45,6 +45,7 @@ class RoadGeometry:
         about_turn = np.diag([-1.0, -1.0, 1.0]) if self._faces_back else np.eye(3)
         self._camera_from_mount = mount[:3, :3].T @ about_turn @ BASE_FROM_OPTICAL[:3, :3]
         self.horizon = horizon or Horizon()
+        self.stretch = 1.0
         self._yaw_rate = self._side_slip = 0.0
         self._turn_stamp_s = -np.inf
         self._standing = True
@@ -68,7 +69,7 @@ class RoadGeometry:
         motion = fit_ego_motion(points[found], _projected(level_from_pixel, end[found]), weights, turn, epipole, stddev)
 
         _, down, ahead = level_from_pixel @ (near.camera.cx, near.camera.height, 1.0)
-        stretch = float(min(max(ahead / max(down, 1e-6) / NEAREST_IN_VIEW, 1.0), 4.0))
+        self.stretch = stretch = float(min(max(ahead / max(down, 1e-6) / NEAREST_IN_VIEW, 1.0), 4.0))
         level_from_road = facing(motion.epipole) * (1.0, 1.0, stretch)
         far_from_road = pixel_from_level @ motion.near_from_far.T @ level_from_road
         correlations, looks = correlate_road(near.image, far.image, pixel_from_level @ level_from_road, far_from_road)

@@ -20,6 +20,9 @@ from speed_cnn.weights_file import load_weights, torch_device
 
 MAX_GAP_S = 0.65
 """Over a longer gap, the mean speed says too little about the present one."""
+SPAN_S = 0.055
+"""Times the top view's stretch: how far back a frame's partner may lie. Distant road hardly moves in one frame."""
+MAX_SPAN_FRAMES = 8
 SPOILT_DETAIL = 0.55
 """A frame with less than this share of the last good frames' detail is blurred, blocked or dark."""
 NARROWEST_BUMP_BINS = 0.35
@@ -80,12 +83,14 @@ class SpeedEstimator:
         return SpeedEstimate(Histogram(self._bin_edges, np.zeros(len(self._bin_edges) - 1)), None)
 
     def _admit(self, view: View) -> list[View]:
-        """The last two good views, newest first; none if this one is spoilt, and then it is not kept either."""
-        partners = [earlier for earlier in self._recent if view.stamp_s - earlier.stamp_s <= MAX_GAP_S]
-        if view.detail <= SPOILT_DETAIL * min((earlier.detail for earlier in partners), default=0.0):
+        """Two good views to pair this one with, the better first; none if it is spoilt, and then it is not kept."""
+        recent = [earlier for earlier in self._recent if view.stamp_s - earlier.stamp_s <= MAX_GAP_S]
+        if view.detail <= SPOILT_DETAIL * min((earlier.detail for earlier in recent[:2]), default=0.0):
             return []
-        self._recent = [view, *partners[:1]]
-        return partners
+        span_s = SPAN_S * self._geometry.stretch
+        reach = min(max(sum(view.stamp_s - earlier.stamp_s <= span_s for earlier in recent), 1), MAX_SPAN_FRAMES)
+        self._recent = [view, *recent[:reach]]
+        return recent[:2] if reach == 1 else [recent[reach - 1], recent[0]]
 
     def _compare(self, geometry: RoadGeometry, earlier: View, later: View, height_m: float) -> SpeedEstimate | None:
         edges = self._bin_edges
