@@ -40,7 +40,8 @@ class _SqliteWriter(Sqlite3Writer):
     def __init__(self, path: Path, compression: CompressionMode) -> None:
         self.path = path / f"{path.name}.db3"
         self.conn = sqlite3.connect(self.path)
-        self.conn.executescript(f"PRAGMA journal_mode = OFF; {self.SQLITE_SCHEMA}")
+        # An image in pages of the usual 4 kB takes a hundred writes.
+        self.conn.executescript(f"PRAGMA page_size = 65536; PRAGMA journal_mode = OFF; {self.SQLITE_SCHEMA}")
         self.cursor = self.conn.cursor()
 
 
