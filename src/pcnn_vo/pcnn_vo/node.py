@@ -1,6 +1,7 @@
 """The odometry as a ROS 2 node."""
 
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ccn_vo_common.ros.node import PipelineNode, run
 from ccn_vo_common.ros.silence import Silence
 from pcnn_vo.node_settings import FrameSettings
 from pcnn_vo.odometry import Odometry
-from pcnn_vo.result import OdometryResult
+from pcnn_vo.result import LivePose, OdometryResult
 from pcnn_vo.ros.blind_run import BlindRun
 from pcnn_vo.ros.drawings import Drawings
 from pcnn_vo.ros.outputs import Outputs
@@ -55,7 +56,9 @@ class OdometryNode(PipelineNode):
         stamp_ns = self._silence.due_stamp_ns()
         if stamp_ns is not None and not self._paused and not self._cameras.flush():
             self._blind_run = self._blind_run or BlindRun(self._odometry)
-            self._publish(stamp_ns, self._blind_run.step(stamp_ns * 1e-9, self._speeds.before(stamp_ns * 1e-9)))
+            result = self._blind_run.step(stamp_ns * 1e-9, self._speeds.before(stamp_ns * 1e-9))
+            self._publish_odom(stamp_ns, result)
+            self._publish_rest(stamp_ns, result)
         self._drawings.draw_path(self._odometry, self._base_from_camera)
 
     def _on_frame(self, frame: Frame, intake: Intake) -> None:
@@ -71,15 +74,20 @@ class OdometryNode(PipelineNode):
         self._blind_run = None
         self._adopt_rig(intake.stereo, self._cameras.tf.rig.base_from_camera)
 
-        started_s = time.perf_counter()
-        result = self._odometry.step(stamp_s, frame.left, frame.right, self._speeds.before(stamp_s))
+        started_s, on_pose = time.perf_counter(), partial(self._publish_odom, frame.stamp_ns)
+        result = self._odometry.step(stamp_s, frame.left, frame.right, self._speeds.before(stamp_s), on_pose)
         compute_s = time.perf_counter() - started_s
-        self._publish(frame.stamp_ns, result, frame.left, compute_s)
+        self._publish_rest(frame.stamp_ns, result, frame.left, compute_s)
         self.health.count_frame(stamp_s, compute_s)
 
-    def _publish(self, stamp_ns: int, result: OdometryResult, left: Gray | None = None, compute_s: float = 0.0) -> None:
+    def _publish_odom(self, stamp_ns: int, live: LivePose) -> None:
+        self._outputs.publish_odom(stamp_ns, self._cameras.tf.base_frame, self._base_from_camera, live)
+
+    def _publish_rest(
+        self, stamp_ns: int, result: OdometryResult, left: Gray | None = None, compute_s: float = 0.0
+    ) -> None:
         base = self._cameras.tf.base_frame, self._base_from_camera
-        self._odom_from_base = self._outputs.publish(stamp_ns, result, *base, compute_s)
+        self._odom_from_base = self._outputs.publish_rest(stamp_ns, result, *base, compute_s)
         self._drawings.draw(stamp_ns, result, left, *base)
         self.health.report("odometry", "; ".join(result.warnings))
         self.health.report("state", *_TROUBLE.get(result.state, (None, WARN)))

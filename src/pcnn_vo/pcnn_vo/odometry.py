@@ -1,6 +1,7 @@
 """Stereo odometry: one step per pair of images."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from pcnn_vo.places.route_file import load_route
 from pcnn_vo.reckoning import Reckoner, Step
 from pcnn_vo.recovery import Recovery
 from pcnn_vo.relocalisation import View
-from pcnn_vo.result import OdometryResult, State
+from pcnn_vo.result import LivePose, OdometryResult, State
 from pcnn_vo.road import RoadGauge
 from pcnn_vo.settings import OdometrySettings
 from pcnn_vo.sight import Sight
@@ -56,8 +57,15 @@ class Odometry:
         self._stamp_s = self._tracked_s = np.nan
         self._has_moved = False
 
-    def step(self, stamp_s: float, left: Gray | None, right: Gray | None, speed: Speed | None = None) -> OdometryResult:
-        """Either image may be None. `speed` carries the pose while stereo fails."""
+    def step(
+        self,
+        stamp_s: float,
+        left: Gray | None,
+        right: Gray | None,
+        speed: Speed | None = None,
+        on_pose: Callable[[LivePose], object] = lambda pose: None,
+    ) -> OdometryResult:
+        """Either image may be None. `speed` carries the pose while stereo fails. `on_pose` is called early."""
         self._check(stamp_s, left, right)
         is_first = np.isnan(self._stamp_s)
         interval_s = 0.0 if is_first else stamp_s - self._stamp_s
@@ -66,7 +74,12 @@ class Odometry:
         late = late_camera(sight, self._before)
         pair = None if late else sight.pair
         step = self._reckoner.step(stamp_s, interval_s, sight, self._before, pair, speed)  # Match, and measure.
-        self._advance(stamp_s, step, sight.left)  # Move on, and know the place.
+        self._pose = self._pose.then(step.motion)
+        live = LivePose(stamp_s, self._pose.transform, self._pose.covariance, step.velocity, step.velocity_covariance)
+        on_pose(live)
+
+        step = step.with_keyframe()  # Find new landmarks.
+        self._map(stamp_s, step, sight.left)  # Know the place.
         if pair and (step.tracked or step.keyframe):
             self._road.look(pair[0].image, pair[1])
             view = View(pair[0].image, pair[1], self._reckoner.disparity_bias_px)
@@ -78,7 +91,7 @@ class Odometry:
         self._stamp_s, self._before = stamp_s, sight
         self._has_moved |= step.tracked or speed is not None
         tracking = step.tracked or bool(is_first and step.keyframe)
-        return self._result(step, tracking, (LATE.format(late),) if late else ())
+        return self._result(live, step, tracking, (LATE.format(late),) if late else ())
 
     def path(self) -> tuple[Array, Array]:
         """Stamps and `map_from_camera` poses of the drive so far, with all corrections. Their number is bounded."""
@@ -105,25 +118,20 @@ class Odometry:
             if image is not None and (image.shape != shape or image.dtype != np.uint8):
                 raise InputError(f"the camera needs uint8 images of shape {shape}, not {image.dtype} of {image.shape}")
 
-    def _advance(self, stamp_s: float, step: Step, left: Features | None) -> None:
+    def _map(self, stamp_s: float, step: Step, left: Features | None) -> None:
         if not step.tracked and self._tracked_s == self._stamp_s and not self._recovery.is_pending:
             self._mapper.mark_gap()
-        self._pose = self._pose.then(step.motion)
         self._mapper.advance(stamp_s, self._pose.transform, step, left)
 
-    def _result(self, step: Step, tracking: bool, warnings: tuple[str, ...]) -> OdometryResult:
+    def _result(self, live: LivePose, step: Step, tracking: bool, warnings: tuple[str, ...]) -> OdometryResult:
         lost = self._stamp_s - self._tracked_s > self._settings.lost_after_s
         state: State = "tracking" if tracking else "lost" if lost else "coasting"
         near = step.points[step.points[:, 2] > 1 / _FARTHEST_LANDMARK_M]
         return OdometryResult(
-            stamp_s=self._stamp_s,
+            **vars(live),
             state=state,
-            odom_from_camera=self._pose.transform,
             map_from_odom=self._mapper.map_from_odom,
-            odom_covariance=self._pose.covariance,
             map_covariance=self._mapper.covariance,
-            velocity=step.velocity,
-            velocity_covariance=step.velocity_covariance,
             speed_mps=self._forward_speed(step.velocity) if self._has_moved else None,
             tracks=step.tracks,
             landmarks=np.column_stack((near[:, :2], np.ones(len(near)))) / near[:, 2:],

@@ -1,7 +1,8 @@
 """Each frame's motion, from the best evidence there is: stereo, else one camera, else the motion model."""
 
 import copy
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -47,6 +48,11 @@ class Step:
     keyframe: Keyframe | None = None
     tracks: Array = field(default_factory=lambda: np.empty((0, 4)))
     points: Array = field(default_factory=lambda: np.empty((0, 3)))
+    make_keyframe: Callable[[], Keyframe] | None = None
+
+    def with_keyframe(self) -> "Step":
+        """Add the frame's new landmarks to the tracker, if it is due to give any."""
+        return replace(self, keyframe=self.make_keyframe(), make_keyframe=None) if self.make_keyframe else self
 
 
 class Reckoner:
@@ -98,12 +104,12 @@ class Reckoner:
         velocity = log(fix.motion.transform) / gap.duration_s
         self._model.measure(velocity)
         # Between keyframes each pose is measured afresh against the same landmarks, so errors do not add up.
-        added = fix.motion.covariance * (fix.keyframe is not None)
+        added = fix.motion.covariance * (fix.make_keyframe is not None)
         added += _DRIFT_PER_METRE * np.linalg.norm(fix.motion.transform[:3, 3])
         motion = Motion(invert(self._gap.motion.transform) @ fix.motion.transform, added)
         self._gap, self._window_is_proven = Gap(), True
         covariance = fix.motion.covariance / gap.duration_s**2
-        return Step(motion, velocity, covariance, True, None, fix.keyframe, fix.tracks, fix.points)
+        return Step(motion, velocity, covariance, True, None, None, fix.tracks, fix.points, fix.make_keyframe)
 
     def _steer(self, now: Sight, before: Sight, guess: Motion, interval_s: float) -> tuple[Motion, Array] | None:
         for side, offset_m in (("left", 0.0), ("right", self._camera.baseline_m)):

@@ -18,21 +18,25 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class OdometryResult:
-    """Poses are the left camera's optical frame.
+class LivePose:
+    """Known as soon as a frame's motion is. Poses are the left camera's optical frame.
 
     Six-vectors and their covariances hold translation and then rotation, in the current camera frame.
     """
 
     stamp_s: float
-    state: State
     odom_from_camera: Transform
-    map_from_odom: Transform
     odom_covariance: Array
-    map_covariance: Array
     velocity: Array
     """The motion since the previous frame, divided by the time that it took."""
     velocity_covariance: Array
+
+
+@dataclass(frozen=True)
+class OdometryResult(LivePose):
+    state: State
+    map_from_odom: Transform
+    map_covariance: Array
     speed_mps: float | None
     """Signed, along the vehicle's x axis. None until a motion has been measured."""
     tracks: Array

@@ -1,5 +1,6 @@
 """Stereo tracking: match the window's landmarks in a new pair, and measure the motion."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +37,8 @@ class Fix:
     tracks: Array
     """(n, 4): each match's pixel when it was last seen, and now."""
     points: Array
-    keyframe: Keyframe | None
+    make_keyframe: Callable[[], Keyframe] | None
+    """Where the view has changed enough. Call it before the next pair; the motion need not wait for it."""
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,14 @@ class Tracker:
         before = projection.pixels_of(self._camera.left, projection.project(window.camera_from_world[-1], landmarks)[0])
         points = projection.project(camera_from_world, landmarks)[0]
         moved = np.count_nonzero(np.hypot(*(matches.pixels - before).T) > _KEYFRAME_FLOW_PX) > len(before) / 4
-        keyframe = None
-        if moved or len(points) < _MIN_LANDMARKS * 2:
+
+        def make_keyframe() -> Keyframe:
             keyframe = self._add_keyframe(window, left, right, camera_from_world, matches, points)
             window.observed[..., 2] -= self.bias.learn(fit)
-        return Fix(motion, np.hstack((before, matches.pixels)), points, keyframe)
+            return keyframe
+
+        is_due = moved or len(points) < _MIN_LANDMARKS * 2
+        return Fix(motion, np.hstack((before, matches.pixels)), points, make_keyframe if is_due else None)
 
     def _find_still_world(self, window: Window, left: Features, guess: Motion) -> tuple[Transform, _Matches] | None:
         camera, sought = self._camera.left, window.sought()

@@ -15,6 +15,13 @@ def test_sliding_past_a_wall_is_measured_through_an_outage():
     np.testing.assert_allclose(results[-1].map_from_camera[:3, 3], [0.9, 0, 0], atol=0.05)
 
 
+def test_the_early_pose_is_the_results():
+    odometry, early = Odometry(PATTERN_CAMERA), []
+    results = [odometry.step(*frame, on_pose=early.append) for frame in DRIVE]
+    for live, result in zip(early, results, strict=True):
+        np.testing.assert_equal(vars(live), {name: getattr(result, name) for name in vars(live)})
+
+
 def test_bad_input_is_refused_and_changes_nothing():
     odometry, untouched = Odometry(PATTERN_CAMERA), Odometry(PATTERN_CAMERA)
     odometry.step(*DRIVE[0]), untouched.step(*DRIVE[0])

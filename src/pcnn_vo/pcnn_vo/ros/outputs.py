@@ -13,7 +13,7 @@ from ccn_vo_common.ros import messages
 from ccn_vo_common.ros.node import PipelineNode, prefixed
 from ccn_vo_common.ros.topics import qos
 from pcnn_vo.node_settings import FrameSettings
-from pcnn_vo.result import OdometryResult
+from pcnn_vo.result import LivePose, OdometryResult
 from pcnn_vo.ros.broadcaster import Broadcaster
 
 _LEAST_COVARIANCE = 1e-9 * np.eye(6)  # An EKF inverts the covariance, even that of the origin.
@@ -32,7 +32,14 @@ class Outputs:
         self._publish_height = node.output(CameraHeight, "camera_height", qos(1, latched=True))
         self._height_m: float | None = None
 
-    def publish(
+    def publish_odom(self, stamp_ns: int, base_frame: str, base_from_camera: Transform, live: LivePose) -> None:
+        to_base = adjoint(base_from_camera)
+        pose = _pose(base_from_camera @ live.odom_from_camera @ invert(base_from_camera), to_base, live.odom_covariance)
+        twist = _twist(to_base, live.velocity, live.velocity_covariance)
+        in_odom = messages.header(stamp_ns, self.odom_frame)
+        self._publish_odom(Odometry(header=in_odom, child_frame_id=base_frame, pose=pose, twist=twist))
+
+    def publish_rest(
         self, stamp_ns: int, result: OdometryResult, base_frame: str, base_from_camera: Transform, compute_s: float
     ) -> Transform:
         """Returns `odom_from_base`."""
@@ -42,16 +49,12 @@ class Outputs:
             base_from_camera @ each @ camera_from_base
             for each in (result.odom_from_camera, result.map_from_camera, result.map_from_odom)
         )
-        to_base = adjoint(base_from_camera)
         in_odom, in_map = messages.header(stamp_ns, self.odom_frame), messages.header(stamp_ns, self.map_frame)
 
-        pose = _pose(odom_from_base, to_base, result.odom_covariance)
-        twist = _twist(to_base, result.velocity, result.velocity_covariance)
-        self._publish_odom(Odometry(header=in_odom, child_frame_id=base_frame, pose=pose, twist=twist))
         if self._publish_tf:
             edges = [(self.odom_frame, base_frame, odom_from_base), (self.map_frame, self.odom_frame, map_from_odom)]
             self.broadcaster.send(stamp_ns, edges)
-        pose = _pose(map_from_base, to_base, result.map_covariance)
+        pose = _pose(map_from_base, adjoint(base_from_camera), result.map_covariance)
         self._publish_pose(PoseWithCovarianceStamped(header=in_map, pose=pose))
 
         status = OdometryStatus(header=in_odom, state=result.state, tracks=len(result.tracks), compute_time=compute_s)
