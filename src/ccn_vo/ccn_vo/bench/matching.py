@@ -100,7 +100,7 @@ def _accepted(context: BenchContext, clips: dict[str, Recording], views: dict[st
             results = track(recording, settings)[0]
             misses, by_theirs = _misses_px(views[clip], results), _misses_px(theirs, results)
             right = misses <= TOLERANCE_PX
-            shares = (_share(each.sum(), len(each)) for each in (right, misses <= _GROSS_PX, by_theirs <= TOLERANCE_PX))
+            shares = (_share(float(each.mean()), 1) for each in (right, misses <= _GROSS_PX, by_theirs <= TOLERANCE_PX))
             rows.append([clip, name, round(right.sum() / (len(results) - 1)), *shares])
     columns = ("Clip", "Descriptor", "Right a frame", "Share", f"Within {_GROSS_PX:g} px", "By the yardstick's motion")
     note = "The last column checks the truth: its poses are replaced by those of an odometry that shares no match."

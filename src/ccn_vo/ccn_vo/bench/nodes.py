@@ -3,6 +3,7 @@
 import importlib.util
 import time
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _SOAK_FRAMES = 50_000
 _SETTLE_S = 0.5
 _IDLE_S = 10.0
+_ROUNDS = 7
 
 
 def run(context: BenchContext) -> list[Table]:
@@ -27,20 +29,26 @@ def run(context: BenchContext) -> list[Table]:
         return [Table("Nodes", ["Result"], [["not measured: this suite needs ROS 2, which `make setup` installs"]])]
     clip = open_recording(context.sequence("03" if context.quick else "00"))
     held = preloaded(clip)
-    alone_ms = track(held)[1].wall_ms
-    playing, costs, most_hz = _playing(clip, alone_ms)
+    playing, costs, most_hz = _playing(clip)
+    rounds = 1 if context.quick else _ROUNDS
     soak = _soak(1000 if context.quick else _SOAK_FRAMES)
-    return [playing, costs, _overload(held, most_hz), _first_pose(clip), soak]
+    return [
+        playing,
+        _at_30_hz(clip, held, rounds),
+        costs,
+        _overload(held, most_hz),
+        _first_pose(clip, 2 * rounds),
+        soak,
+    ]
 
 
-def _playing(clip: Recording, alone_ms: float) -> tuple[Table, Table, float]:
+def _playing(clip: Recording) -> tuple[Table, Table, float]:
     """Two tables, and the frames a second that the nodes take at rate 0."""
     from ccn_vo.ros.trial import trial
 
-    recorded_hz = 1e9 / np.median(np.diff(stamps_ns(clip)))
     rows: list[list[Any]] = []
     costs: list[list[object]] = []
-    for rate in (0.0, 1.0, 30.0 / recorded_hz):
+    for rate in (0.0, 1.0):
         with trial(clip, rate) as played:
             played.work()
             time.sleep(_SETTLE_S)
@@ -56,13 +64,29 @@ def _playing(clip: Recording, alone_ms: float) -> tuple[Table, Table, float]:
                 ]
             )
             costs = costs or _costs(played)
-    columns = ["rate:=", "Frames/s", "Lost: odom", "Lost: twist", "Image to odom, ms", "99th percentile", "Core, ms"]
-    note = f"The core alone takes {alone_ms:.1f} ms, so 1.5 × that plus 3 ms is {1.5 * alone_ms + 3:.1f} ms."
+    columns = ["rate:=", "Frames/s", "Lost: odom", "Lost: twist", "Image to odom, ms", "99th percentile", "Step, ms"]
     return (
-        Table(f"Three nodes and the player on {clip.name}, {clip.frame_count} frames", columns, rows, note),
+        Table(f"Three nodes and the player on {clip.name}, {clip.frame_count} frames", columns, rows),
         Table("Each node after that drive", ["Node", "Peak memory, MB", "Idle, % of a core"], costs),
         rows[0][1],
     )
+
+
+def _at_30_hz(clip: Recording, held: Recording, rounds: int) -> Table:
+    """The core by itself and the nodes take turns, so that a change in the machine's pace meets both."""
+    from ccn_vo.ros.trial import trial
+
+    rate, rows = 30e-9 * float(np.median(np.diff(stamps_ns(held)))), []
+    for _ in range(rounds):
+        alone_ms = track(held)[1].wall_ms
+        with trial(clip, rate) as played:
+            played.work()
+            time.sleep(_SETTLE_S)
+            latencies_ms = np.percentile(played.latencies_ms(), [50, 99]).tolist()
+            rows.append([played.lost("odom"), played.lost("speed/twist"), *latencies_ms, alone_ms, 1.5 * alone_ms + 3])
+    columns = ["Round", "Lost: odom", "Lost: twist", "Image to odom, ms", "99th percentile", "Core alone", "× 1.5 + 3"]
+    named: list[list[object]] = [[index + 1, *row] for index, row in enumerate(rows)]
+    return Table("The same at 30 Hz", columns, [*named, ["Median", *np.median(rows, axis=0).tolist()]])
 
 
 def _costs(played: "Trial") -> list[list[object]]:
@@ -90,14 +114,18 @@ def _overload(held: Recording, most_hz: float) -> Table:
     return Table("Frames at a multiple of the rate that the nodes can take", columns, rows)
 
 
-def _first_pose(clip: Recording) -> Table:
+def _first_pose(clip: Recording, starts: int) -> Table:
     from ccn_vo.ros.trial import trial
 
-    with trial(clip, 1.0, ODOMETRY, wait=False) as played:
-        started_s = time.perf_counter()
-        played.work()
-        first_s = min(played.received_s["odom"].values()) - started_s
-    return Table("Starting the odometry node while the cameras run", ["First pose after, s"], [[first_s]])
+    def first_pose_s() -> float:
+        with trial(replace(clip, frames=lambda: islice(clip.frames(), 60)), 1.0, ODOMETRY, wait=False) as played:
+            started_s = time.perf_counter()
+            played.work()
+            return min(played.received_s["odom"].values()) - started_s
+
+    times_s = np.percentile([first_pose_s() for _ in range(starts)], [0, 50, 100]).tolist()
+    columns = ["Starts", "First pose, soonest, s", "Median", "Latest"]
+    return Table("Starting the odometry node while the cameras run", columns, [[starts, *times_s]])
 
 
 def _soak(frames: int) -> Table:

@@ -1,5 +1,6 @@
 """Time and memory of each way through the library and the command line, on rendered drives that tuned nothing."""
 
+import os
 import shutil
 import tempfile
 import time
@@ -89,11 +90,18 @@ def _verbs(long: Path, short: Path, duration_s: float) -> Table:
             "`train`, 50 steps": ("train", drive, "--out", drive.with_name("weights"), *brief_training),
         }
         found = {name: command_cost(*arguments) for name, arguments in commands.items()}
+        os.sync()
         start = time.perf_counter()
         shutil.copytree(drive, drive.with_name("copy"))
         copying_s = time.perf_counter() - start
+        os.sync()
+        synced_s = time.perf_counter() - start
         rows = {name: (cost.seconds, cost.peak_mb) for name, cost in found.items()}
-        return {**rows, "Copying the files": (copying_s, None)}
+        return {
+            **rows,
+            "Copying the files": (copying_s, None),
+            "The same, synced to disk as a bag is": (synced_s, None),
+        }
 
     small, large = costs(short), costs(long)
     columns = ("Command", f"{duration_s / 10:g} s drive: s", "Peak MB", f"{duration_s:g} s drive: s", "Peak MB")
