@@ -63,3 +63,7 @@ def test_the_network_beats_plain_geometry_and_shrugs_off_disruption(drives):
 def test_standing_in_a_real_queue(drives):
     run = held_out_run(drives["0052"])
     assert np.abs(run.filtered_mps()[run.truth_mps < 0.05]).max() < 0.2
+
+
+def test_crawling_among_the_shadows_of_a_real_queue(drives):
+    assert filtered_error(drives["0052"]) < 0.13

@@ -20,9 +20,8 @@ from speed_cnn.weights_file import load_weights, torch_device
 
 MAX_GAP_S = 0.65
 """Over a longer gap, the mean speed says too little about the present one."""
-SPAN_S = 0.055
-"""Times the top view's stretch: how far back a frame's partner may lie. Distant road hardly moves in one frame."""
-MAX_SPAN_FRAMES = 8
+CLEAR_SHIFT, MAX_SPAN_S, MAX_SPAN_FRAMES = 0.3, 0.22, 8
+"""Where the road shifts by less than this between frames, it blends with what stays put, so pairs span more of them."""
 SPOILT_DETAIL = 0.55
 """A frame with less than this share of the last good frames' detail is blurred, blocked or dark."""
 NARROWEST_BUMP_BINS = 0.35
@@ -35,7 +34,7 @@ class SpeedEstimate:
     histogram: Histogram
     """All zero where the frame says nothing."""
     speed_mps: float | None
-    """Mean forward speed since the last good frame; None where the evidence is weak."""
+    """Mean forward speed since the good frame that it was paired with; None where the evidence is weak."""
 
 
 class SpeedEstimator:
@@ -51,6 +50,7 @@ class SpeedEstimator:
         self._rig: tuple[Camera, bytes | None] | None = None
         self._geometry = RoadGeometry()
         self._recent: list[View] = []
+        self._span_s = 0.0
 
     def warm_up(self) -> None:
         noise = np.random.default_rng(0).integers(0, 256, (128, 512), np.uint8)
@@ -79,6 +79,8 @@ class SpeedEstimator:
             partners = self._admit(view)
         for earlier in partners:
             if estimate := self._compare(self._geometry, earlier, view, camera_height_m):
+                clear_m = CLEAR_SHIFT * self._geometry.stretch * camera_height_m
+                self._span_s = clear_m / max(abs(estimate.speed_mps or 0.0), clear_m / MAX_SPAN_S)
                 return estimate
         return SpeedEstimate(Histogram(self._bin_edges, np.zeros(len(self._bin_edges) - 1)), None)
 
@@ -87,8 +89,7 @@ class SpeedEstimator:
         recent = [earlier for earlier in self._recent if view.stamp_s - earlier.stamp_s <= MAX_GAP_S]
         if view.detail <= SPOILT_DETAIL * min((earlier.detail for earlier in recent[:2]), default=0.0):
             return []
-        span_s = SPAN_S * self._geometry.stretch
-        reach = min(max(sum(view.stamp_s - earlier.stamp_s <= span_s for earlier in recent), 1), MAX_SPAN_FRAMES)
+        reach = min(max(sum(view.stamp_s - earlier.stamp_s <= self._span_s for earlier in recent), 1), MAX_SPAN_FRAMES)
         self._recent = [view, *recent[:reach]]
         return recent[:2] if reach == 1 else [recent[reach - 1], recent[0]]
 

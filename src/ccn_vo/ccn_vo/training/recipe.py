@@ -21,7 +21,7 @@ class Recipe:
 
 
 FINE_TUNE = Recipe("road", False, steps=400, batch=64, learning_rate=2e-4, pairs=4, rendered=30)
-FROM_SCRATCH = Recipe("road", True, steps=12000, batch=64, learning_rate=4e-3, pairs=14, rendered=800)
+FROM_SCRATCH = Recipe("road", True, steps=12000, batch=64, learning_rate=4e-3, pairs=24, rendered=1200)
 PAPER = Recipe("paper", True, steps=None, batch=32, learning_rate=1e-4, pairs=1, rendered=0)
 
 

@@ -84,6 +84,8 @@ def _varied(clip: Clip, frames: Array, random: Generator) -> tuple[list[View], T
             mount = mount @ rigid(turn.T @ cv2.Rodrigues(random.normal(0.0, 0.01, 3))[0])
 
     images = [view.image for view in views]
+    if random.random() < 0.25:
+        images = variations.with_shadows(images, random)
     if random.random() < (0.6 if held else 0.1):
         images = variations.with_crossing_object(images, random)
     if random.random() < 0.2:

@@ -11,8 +11,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from ccn_vo_common.files import atomic
+from speed_cnn.network import RoadNetwork
 from speed_cnn.training.examples import Examples
 from speed_cnn.training.losses import loss
+from speed_cnn.training.perturbations import perturbed
 
 CHECKPOINTS = 20
 
@@ -42,7 +44,9 @@ def fit(
     for step in range(start, schedule.steps):
         optimiser.param_groups[0]["lr"] = schedule.rate_at(step)
         optimiser.zero_grad()
-        loss(network, _batch(pools, schedule.batch, np.random.default_rng([seed, step]))).backward()
+        random = np.random.default_rng([seed, step])
+        batch = _batch(pools, schedule.batch, random)
+        loss(network, perturbed(batch, random) if isinstance(network, RoadNetwork) else batch).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         if (step + 1) % math.ceil(schedule.steps / CHECKPOINTS) == 0:

@@ -36,11 +36,11 @@ def _road_loss(output: Output, shift: Tensor, shifts: Tensor) -> Tensor:
 
     error = (output.shift - shift) / unit
     near = (shifts[output.scores.argmax(dim=1)] - shift).abs() < 0.08 + 2 * unit
-    refining = torch.sqrt(error**2 + 0.2**2) * near
+    refining = (torch.sqrt(error**2 + 0.5**2) - 0.5) * near
 
     # Student's t with five degrees of freedom, scaled so that `stddev` is its standard deviation.
     right = error.detach().abs() < RIGHT_WITHIN
     spread = output.stddev / unit
     doubting = (spread.log() + 3 * torch.log1p((error.detach() / spread) ** 2 / 3)) * near
     judging = binary_cross_entropy_with_logits(output.confidence_logit, right.float(), reduction="none")
-    return (choosing + 6 * refining + 0.3 * doubting + judging).mean()
+    return (choosing + 24 * refining + 0.3 * doubting + judging).mean()

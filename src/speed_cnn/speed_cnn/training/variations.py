@@ -66,6 +66,24 @@ def with_crossing_object(images: list[Array], random: Generator) -> list[Array]:
     return crossed
 
 
+def with_shadows(images: list[Array], random: Generator) -> list[Array]:
+    """Of our own vehicle, or of others at about our speed: edges on the road that do not pass with it."""
+    height, width = images[0].shape
+    vanishing = np.array([width / 2, height * random.uniform(0.4, 0.55)])
+    count = random.integers(1, 4)
+    centres = random.uniform((0.15, 0.65), (0.85, 1.0), (count, 1, 2))
+    outlines = (centres + random.uniform(-1, 1, (count, 6, 2)) * (0.16, 0.14)) * (width, height) - vanishing
+    growths = 1 + random.normal(0.0, 0.015, (count, 1, 1)) * (random.random((count, 1, 1)) < 0.7)
+    light, penumbra_px = random.uniform((40, 0.5), (170, 2.0))
+    shaded = []
+    for index, image in enumerate(images):
+        mask = np.full((height, width), 255, np.uint8)
+        for outline in vanishing + outlines * growths ** (index - len(images) / 2):
+            cv2.fillPoly(mask, [(16 * outline).astype(np.int32)], (light,), cv2.LINE_AA, shift=4)
+        shaded.append(cv2.multiply(image, cv2.GaussianBlur(mask, (0, 0), penumbra_px), scale=1 / 255))
+    return shaded
+
+
 def another_sensor(random: Generator, shape: tuple[int, ...]) -> Callable[[Array], Array]:
     """Softer, darker, noisier or more compressed, with a gain that flickers."""
     harsh = random.random() < 0.35
