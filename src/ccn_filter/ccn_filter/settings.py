@@ -15,7 +15,7 @@ class FilterSettings(Settings):
         True, "Carry the network's state along with the vehicle's acceleration. Off gives the winning bin's centre."
     )
     acceleration_stddev: float = setting(
-        1.2, "How hard the vehicle typically speeds up and brakes.", unit="m/s²", bounds=(0.01, 100.0)
+        2.0, "How hard the vehicle typically speeds up and brakes.", unit="m/s²", bounds=(0.01, 100.0)
     )
     stale_after_s: float = setting(
         0.5, "Time without evidence after which the speed is marked stale.", unit="s", bounds=(0.0, 3600.0)

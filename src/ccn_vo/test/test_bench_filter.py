@@ -7,7 +7,7 @@ from ccn_vo.bench.rival_filters import RIVALS, readings_of, tuned, unfiltered
 from ccn_vo_common.speed import bump
 
 EDGES = np.linspace(-5.0, 40.0, 91)
-STAMPS_S = np.arange(120) / 10
+STAMPS_S = np.arange(600) / 10
 TRUTH_MPS = 8.5 + 2.0 * np.sin(STAMPS_S / 2)
 
 
